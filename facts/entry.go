@@ -1,0 +1,76 @@
+package facts
+
+import (
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// A Verdict is the outcome of judging one transition.
+type Verdict string
+
+// The verdicts. Error means that none was reached.
+const (
+	Pass   Verdict = "pass"
+	Hold   Verdict = "hold"
+	Refuse Verdict = "refuse"
+	Error  Verdict = "error"
+)
+
+// An Effect is what a rule does when it fires.
+type Effect string
+
+// The effects. A warning is reported and changes nothing; a mark is silent, for a decree to aim at.
+const (
+	Refuses Effect = "refuse"
+	Holds   Effect = "hold"
+	Warns   Effect = "warn"
+	Marks   Effect = "mark"
+)
+
+// A Finding is one rule's objection.
+type Finding struct {
+	Rule    string `json:"rule"`
+	Effect  Effect `json:"effect"`
+	Message string `json:"message,omitempty"`
+	// Policy is the rule's place, as file:line.
+	Policy string `json:"policy"`
+	// Cites lists the earlier entries that the finding rests on.
+	Cites []int64 `json:"cites,omitempty"`
+	Code  string  `json:"code,omitempty"`
+	Ref   string  `json:"ref,omitempty"`
+	// Waivable is the lowest rung that may lift it, if the rule names one.
+	Waivable string `json:"waivable,omitempty"`
+	// Decree names the decree that added it, and LiftedBy the one that lifted it.
+	Decree   string `json:"decree,omitempty"`
+	LiftedBy string `json:"lifted_by,omitempty"`
+}
+
+// Blocks reports whether the finding stands in the way of a pass.
+func (f *Finding) Blocks() bool {
+	return f.LiftedBy == "" && (f.Effect == Refuses || f.Effect == Holds)
+}
+
+// An Entry is a transition with the verdict that it got. Its Signed says whether it counted as signed.
+type Entry struct {
+	Transition
+	Seq      int64
+	Verdict  Verdict
+	Findings []Finding
+	// State is the record's state after a passed entry.
+	State string
+	// Policy is the digest of the policy that judged it.
+	Policy string
+	// Imported entries were folded, not judged.
+	Imported bool
+	// Erased says that a purge took the body, the messages and the salt.
+	Erased bool
+}
+
+// ParseEntry reads one line of an export.
+func ParseEntry(line []byte) (*Entry, error) {
+	v, err := value.ParseObject(line)
+	if err != nil {
+		return nil, err
+	}
+	verdict, _ := v["verdict"].(string)
+	return &Entry{Verdict: Verdict(verdict)}, nil
+}
