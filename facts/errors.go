@@ -1,0 +1,12 @@
+package facts
+
+import "errors"
+
+// ErrOutcomeUnknown is wrapped by the error of a Commit that may or may not have taken effect.
+var ErrOutcomeUnknown = errors.New("the outcome is unknown; sending the same id again is safe")
+
+// Errors that every store gives for a misused Tx.
+var (
+	ErrTxEnded    = errors.New("the transaction has ended")
+	ErrTxReadOnly = errors.New("the transaction only reads")
+)
