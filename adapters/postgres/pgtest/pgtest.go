@@ -1,0 +1,170 @@
+//go:build unix
+
+// Package pgtest runs a throwaway PostgreSQL server for tests, on the loopback interface.
+package pgtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// A Server is a running PostgreSQL whose superuser, `writ`, needs no password.
+type Server struct {
+	// Folder holds the server's data.
+	Folder    string
+	programs  string
+	port      int
+	user      *syscall.Credential
+	process   *exec.Cmd
+	settings  []string
+	databases atomic.Int64
+}
+
+// Start starts a server with these settings, each `name=value`, and removes it when the test ends.
+func Start(t testing.TB, settings ...string) *Server {
+	t.Helper()
+	s := &Server{settings: settings}
+	t.Cleanup(func() {
+		s.Stop()
+		_ = os.RemoveAll(s.Folder)
+	})
+	if err := s.initialize(); err != nil {
+		t.Fatal(err)
+	}
+	s.Restart(t)
+	return s
+}
+
+func (s *Server) initialize() (err error) {
+	if s.programs, err = findPrograms(); err != nil {
+		return err
+	}
+	// The test's own temporary folder is closed to the user that the server runs as.
+	if s.Folder, err = os.MkdirTemp("", "writ-postgres-"); err != nil {
+		return err
+	}
+	if os.Geteuid() == 0 {
+		if s.user, err = unprivileged(); err != nil {
+			return err
+		}
+		if err := os.Chown(s.Folder, int(s.user.Uid), int(s.user.Gid)); err != nil {
+			return err
+		}
+	}
+	output, err := s.command("initdb", "--username=writ", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("initdb: %w\n%s", err, output)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.port = listener.Addr().(*net.TCPAddr).Port
+	return listener.Close()
+}
+
+func findPrograms() (string, error) {
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
+		return filepath.Dir(found[len(found)-1]), nil
+	}
+	path, err := exec.LookPath("initdb")
+	if err != nil {
+		return "", errors.New("initdb is missing; install the package postgresql")
+	}
+	return filepath.Dir(path), nil
+}
+
+func unprivileged() (*syscall.Credential, error) {
+	account, err := user.Lookup("postgres")
+	if err != nil {
+		if account, err = user.Lookup("nobody"); err != nil {
+			return nil, err
+		}
+	}
+	uid, uidErr := strconv.ParseUint(account.Uid, 10, 32)
+	gid, gidErr := strconv.ParseUint(account.Gid, 10, 32)
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr)
+}
+
+func (s *Server) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(s.programs, program), append(args, "-D", s.Folder)...)
+	cmd.Dir, cmd.SysProcAttr = s.Folder, &syscall.SysProcAttr{Credential: s.user}
+	return cmd
+}
+
+// Stop ends the server at once, with no checkpoint, as a crash would.
+func (s *Server) Stop() {
+	if s.process != nil {
+		_ = s.process.Process.Signal(syscall.SIGQUIT)
+		_ = s.process.Wait()
+		s.process = nil
+	}
+}
+
+// Restart stops the server if it runs, starts it on the same port, and waits until it answers.
+func (s *Server) Restart(t testing.TB) {
+	t.Helper()
+	s.Stop()
+	args := []string{"-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", ""}
+	for _, setting := range s.settings {
+		args = append(args, "-c", setting)
+	}
+	log, err := os.Create(filepath.Join(s.Folder, "server.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cmd := s.command("postgres", args...)
+	cmd.Stderr = log
+	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
+		t.Fatal(err)
+	}
+	s.process = cmd
+	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		if err = Exec(s.URL("postgres"), "SELECT"); err == nil {
+			return
+		}
+		if time.Since(start) > time.Minute {
+			output, _ := os.ReadFile(log.Name())
+			t.Fatalf("PostgreSQL does not answer: %v\n%s", err, output)
+		}
+	}
+}
+
+// URL is the address of a database, which need not exist.
+func (s *Server) URL(database string) string {
+	return fmt.Sprintf("postgres://writ@127.0.0.1:%d/%s?sslmode=disable", s.port, database)
+}
+
+// Database makes an empty database and returns its address.
+func (s *Server) Database(t testing.TB) string {
+	t.Helper()
+	name := fmt.Sprintf("test%d", s.databases.Add(1))
+	if err := Exec(s.URL("postgres"), "CREATE DATABASE "+name); err != nil {
+		t.Fatal(err)
+	}
+	return s.URL(name)
+}
+
+// Exec runs SQL on a connection of its own.
+func Exec(url, sql string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	conn, err := pgconn.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	return errors.Join(conn.Exec(ctx, sql).Close(), conn.Close(ctx))
+}
