@@ -1,0 +1,164 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A Fragment replaces one text, in the site that its target names, with another.
+type Fragment struct {
+	Target string `json:"target"`
+	Old    string `json:"old"`
+	New    string `json:"new"`
+}
+
+// A Patch answers one finding, or none if it carries the round's records.
+type Patch struct {
+	ID        string     `json:"id"`
+	Finding   string     `json:"finding"`
+	Fragments []Fragment `json:"fragments"`
+}
+
+// A Placement says where a fragment falls on a page.
+type Placement struct {
+	// Sites counts the sites that its target names; Site is the one, if there is one.
+	Sites int  `json:"sites"`
+	Site  Site `json:"site"`
+	// Matches counts the places in that site where its old text starts.
+	Matches int `json:"matches"`
+	// Overlaps says that its old text shares a byte with another fragment's.
+	Overlaps bool `json:"overlaps"`
+	// Shape names the records site that it changes in one of the ways that records take, if it does.
+	Shape string `json:"shape"`
+	// Removes says that an open line which it touches is no longer there.
+	Removes bool `json:"removes"`
+	// Declares lists the labels and Terms that start a line of its new text.
+	Declares []Site `json:"declares"`
+}
+
+// An Effect is what one patch does to a page.
+type Effect struct {
+	Patch  Patch       `json:"patch"`
+	Placed []Placement `json:"placed"`
+	// Disturbs lists the sites, other than its targets, that it changes, hides or brings about: one of each sort.
+	Disturbs []Site `json:"disturbs"`
+}
+
+// A Result is a page with every fragment applied that has one place, and shares it with no other.
+type Result struct {
+	*Page
+	Effects []Effect
+	// Stated is what the new last gate line says, and Opened lists the new open lines.
+	Stated Statement
+	Opened []string
+}
+
+// An edit is a fragment that has found its place.
+type edit struct {
+	span
+	new    string
+	patch  int
+	site   *site
+	placed *Placement
+}
+
+// Apply makes the patches one change to the page.
+func (p *Page) Apply(patches []Patch) *Result {
+	result := &Result{Effects: make([]Effect, len(patches))}
+	var edits []edit
+	for i, patch := range patches {
+		placed := make([]Placement, len(patch.Fragments))
+		result.Effects[i] = Effect{Patch: patch, Placed: placed}
+		for j, fragment := range patch.Fragments {
+			if e := p.place(fragment, &placed[j]); placed[j].Matches == 1 {
+				e.patch = i
+				edits = append(edits, e)
+			}
+		}
+	}
+	edits = withoutOverlaps(edits)
+	result.Page = Parse(splice(p.text, span{0, len(p.text)}, edits))
+	names := &naming{pages: []*Page{p, result.Page}}
+	for _, effect := range result.Effects {
+		for j, fragment := range effect.Patch.Fragments {
+			placed := &effect.Placed[j]
+			placed.Site = names.describe(placed.Site)
+			placed.Declares = declared(fragment.New, names)
+		}
+	}
+	p.readRecords(result, edits)
+	p.findDisturbed(result, edits, names)
+	return result
+}
+
+// Text is the whole page.
+func (p *Page) Text() string { return p.text }
+
+func (p *Page) place(fragment Fragment, placed *Placement) edit {
+	found := p.resolve(fragment.Target)
+	if placed.Sites = len(found); len(found) != 1 {
+		return edit{}
+	}
+	e := edit{new: fragment.New, site: found[0], placed: placed}
+	placed.Site = e.site.Site
+	for _, part := range e.site.spans {
+		for from := part.start; fragment.Old != "" && placed.Matches < maxMatches; from = e.start + 1 {
+			at := strings.Index(p.text[from:part.end], fragment.Old)
+			if at < 0 {
+				break
+			}
+			e.span = span{from + at, from + at + len(fragment.Old)}
+			placed.Matches++
+		}
+	}
+	return e
+}
+
+// maxMatches ends a count that can only be refused.
+const maxMatches = 100
+
+// withoutOverlaps sorts the edits, and marks and drops those that share a byte.
+func withoutOverlaps(edits []edit) []edit {
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	var furthest edit
+	for _, e := range edits {
+		if e.start < furthest.end {
+			e.placed.Overlaps, furthest.placed.Overlaps = true, true
+		}
+		if e.end > furthest.end {
+			furthest = e
+		}
+	}
+	return slices.DeleteFunc(edits, func(e edit) bool { return e.placed.Overlaps })
+}
+
+// splice returns a part of the text with the sorted edits inside it made.
+func splice(text string, part span, edits []edit) string {
+	var out strings.Builder
+	at := part.start
+	for _, e := range edits {
+		if e.start >= part.start && e.end <= part.end {
+			out.WriteString(text[at:e.start])
+			out.WriteString(e.new)
+			at = e.end
+		}
+	}
+	if at == part.start {
+		return part.of(text)
+	}
+	out.WriteString(text[at:part.end])
+	return out.String()
+}
+
+func declared(text string, names *naming) []Site {
+	var sites []Site
+	for line := range strings.Lines(text) {
+		if term, ok := termOf(line); ok {
+			sites = append(sites, names.describe(term))
+		} else if rule, ok := ruleOf(line); ok {
+			sites = append(sites, rule)
+		}
+	}
+	return sites
+}

@@ -1,0 +1,97 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// expected returns a site's text with the edits inside it made.
+func (p *Page) expected(s *site, edits []edit) string {
+	if !slices.ContainsFunc(edits, func(e edit) bool { return e.site == s }) {
+		return p.textOf(s)
+	}
+	var text strings.Builder
+	for _, part := range s.spans {
+		text.WriteString(splice(p.text, part, edits))
+	}
+	return text.String()
+}
+
+// findDisturbed finds what the edits do beyond their own sites: a new fence, heading or comment can change what
+// distant text is. A patch is charged with whatever differs when it alone is left out, and every patch with a
+// difference that no single one accounts for.
+func (p *Page) findDisturbed(result *Result, edits []edit, names *naming) {
+	same := func(a, b *site) bool {
+		return a.Kind == b.Kind && a.Name == b.Name && p.expected(a, edits) == result.textOf(b)
+	}
+	if slices.EqualFunc(p.sites, result.sites, same) && slices.EqualFunc(p.sites, result.sites, sameSection) {
+		return
+	}
+	unexplained := differing(p, result.Page)
+	charged := make([][]*site, len(result.Effects))
+	for i := range result.Effects {
+		others := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.patch == i })
+		if len(others) == len(edits) {
+			continue
+		}
+		charged[i] = differing(Parse(splice(p.text, span{0, len(p.text)}, others)), result.Page)
+		explained := map[[2]string]bool{}
+		for _, s := range charged[i] {
+			explained[[2]string{s.Kind, s.Name}] = true
+		}
+		unexplained = slices.DeleteFunc(unexplained, func(s *site) bool { return explained[[2]string{s.Kind, s.Name}] })
+	}
+	for i := range result.Effects {
+		beyond := slices.DeleteFunc(charged[i], func(s *site) bool {
+			return slices.ContainsFunc(edits, func(e edit) bool {
+				return e.patch == i && e.site.Kind == s.Kind && e.site.Name == s.Name && sameSection(e.site, s)
+			})
+		})
+		result.Effects[i].Disturbs = oneOfEachSort(append(beyond, unexplained...), names)
+	}
+}
+
+func sameSection(a, b *site) bool { return slices.Equal(a.Under, b.Under) }
+
+// differing returns the sites of either page that the other lacks, word for word.
+func differing(a, b *Page) []*site {
+	type content struct{ kind, name, text string }
+	var found []*site
+	for _, pair := range [][2]*Page{{a, b}, {b, a}} {
+		spare := make(map[content]int, len(pair[1].sites))
+		for _, s := range pair[1].sites {
+			spare[content{s.Kind, s.Name, pair[1].textOf(s)}]++
+		}
+		for _, s := range pair[0].sites {
+			key := content{s.Kind, s.Name, pair[0].textOf(s)}
+			if spare[key]--; spare[key] < 0 {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}
+
+// oneOfEachSort keeps the first of the rules or Terms that differ only in name.
+func oneOfEachSort(sites []*site, names *naming) []Site {
+	var kept []Site
+	seen := map[string]bool{}
+	for _, s := range sites {
+		described := names.describe(s.Site)
+		sort := described
+		if s.Kind != Record {
+			sort.Name = ""
+		}
+		if key := fmt.Sprintf("%q", sort); !seen[key] {
+			seen[key], kept = true, append(kept, described)
+		}
+	}
+	return kept
+}
+
+// Changed lists the sites that differ between two versions of a page, one of each sort. A Term counts as named by
+// the rules of either, and of the further versions.
+func Changed(a, b *Page, further ...*Page) []Site {
+	return oneOfEachSort(differing(a, b), &naming{pages: append([]*Page{a, b}, further...)})
+}

@@ -1,0 +1,143 @@
+// Package page reads a canonical Markdown page: its sites, its Terms and its Ledger. It applies fragments to a page
+// and reports what they touch. Which sites are claims, and what may change, is for policy to say.
+package page
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Limits on a page. Past the second, a line of nested list markers takes the Markdown parser quadratic time.
+const (
+	maxBytes   = 16 << 20
+	maxNesting = 200
+)
+
+// The kinds of site.
+const (
+	Rule    = "rule"
+	Term    = "term"
+	Heading = "heading"
+	Record  = "record"
+)
+
+// A Site is a named part of a page. Every byte belongs to exactly one.
+type Site struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Family is a rule's label without its number.
+	Family string `json:"family"`
+	// Under lists the headings that it stands under, outermost first. A heading stands under itself.
+	Under []string `json:"under"`
+	// NamedBy lists the families of the rules that name a Term, directly or through other Terms.
+	NamedBy []string `json:"named_by"`
+}
+
+// A site knows where it stands. Only a heading's has more than one span: what its rules and Terms leave over.
+type site struct {
+	Site
+	spans []span
+}
+
+// A Page is a parsed text.
+type Page struct {
+	// Fault says why a council cannot work on it. It is empty if one can.
+	Fault string
+
+	text  string
+	sites []*site
+	named map[string][]*site
+	// body is the length of what precedes the Status and the Ledger.
+	body int
+}
+
+// Parse reads any bytes.
+func Parse(text string) *Page {
+	p := &Page{text: text, body: len(text), named: map[string][]*site{}, Fault: unreadable(text)}
+	if p.Fault != "" {
+		return p
+	}
+	blocks := outlineOf(text)
+	records := findRecords(text, blocks)
+	p.body = records.start
+	r := reader{Page: p, records: records}
+	r.section = r.open(Site{Kind: Heading, Name: "(top)"})
+	for _, b := range blocks {
+		r.read(b)
+	}
+	p.Fault = p.ledgerFault(blocks)
+	return p
+}
+
+func unreadable(text string) string {
+	if len(text) > maxBytes {
+		return fmt.Sprintf("it is larger than the limit of %d MiB", maxBytes>>20)
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
+			return fmt.Sprintf("line %d is not UTF-8 text", number)
+		}
+		markers := line[:len(line)-len(strings.TrimLeft(line, " \t-*+.)0123456789"))]
+		if strings.Count(markers, " ")+strings.Count(markers, "\t") > maxNesting {
+			return fmt.Sprintf("line %d is nested or indented deeper than the limit of %d", number, maxNesting)
+		}
+	}
+	return ""
+}
+
+// Body is the text ahead of the Status and the Ledger: all that a reader may see.
+func (p *Page) Body() string { return p.text[:p.body] }
+
+// Links lists the destinations of the inline links under the headings with this name.
+func (p *Page) Links(section string) []string {
+	var links []string
+	for _, s := range p.sites {
+		if slices.Contains(s.Under, section) {
+			for _, m := range inlineLink().FindAllStringSubmatch(p.textOf(s), -1) {
+				links = append(links, m[1])
+			}
+		}
+	}
+	return links
+}
+
+var inlineLink = lazy(`\]\(([^)#\s]+)`)
+
+func (p *Page) textOf(s *site) string {
+	if len(s.spans) == 1 {
+		return s.spans[0].of(p.text)
+	}
+	var text strings.Builder
+	for _, part := range s.spans {
+		text.WriteString(part.of(p.text))
+	}
+	return text.String()
+}
+
+// resolve returns the sites that a target names. A target is a name, or KIND:NAME; a heading's name may be
+// preceded by those above it, as in "Limits > Example".
+func (p *Page) resolve(target string) []*site {
+	kind, name, _ := strings.Cut(target, ":")
+	if !slices.Contains([]string{Rule, Term, Heading, Record}, kind) {
+		kind, name = "", target
+	}
+	name = strings.TrimSpace(name)
+	var found []*site
+	for _, s := range p.named[name] {
+		if kind == "" || s.Kind == kind {
+			found = append(found, s)
+		}
+	}
+	if path := strings.Split(name, " > "); len(path) > 1 && (kind == "" || kind == Heading) {
+		for _, s := range p.named[path[len(path)-1]] {
+			if s.Kind == Heading && slices.Equal(s.Under[max(0, len(s.Under)-len(path)):], path) {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}
