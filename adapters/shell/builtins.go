@@ -1,0 +1,146 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+)
+
+// someNames ends a pattern for some of what lies under a folder, where the line does not show which.
+const someNames = "**/?*"
+
+// builtin applies a program's effect on the shell, and returns what it prints.
+func (w *walker) builtin(s *scope, in *invocation, form form, args []string, input string) string {
+	switch in.name {
+	case "cd", "pushd", "popd":
+		s.changeDir(in)
+	case "read", "mapfile", "readarray":
+		s.read(in, input)
+	case "unset":
+		for _, name := range in.operands {
+			s.set(name, "")
+		}
+	case "shift", "set":
+		if len(in.operands) > 0 || in.name == "shift" {
+			s.params = []string{unknown("$1")}
+		}
+	case "true", "false", ":", "test", "[", "exit":
+	default:
+		return prints(s, in, form, args, input)
+	}
+	return ""
+}
+
+func (s *scope) changeDir(in *invocation) {
+	from := s.dirs
+	switch {
+	case in.name == "popd" && len(s.pushed) > 0:
+		s.dirs, s.pushed = s.pushed[len(s.pushed)-1], s.pushed[:len(s.pushed)-1]
+	case in.name == "cd" && len(in.operands) == 0:
+		s.dirs = []string{s.Get("HOME").Str}
+	case len(in.operands) == 0 || in.name == "popd" || in.operands[0] == "-" && s.previous == nil:
+		s.dirs = []string{unknown("$OLDPWD")}
+	case in.operands[0] == "-":
+		s.dirs = s.previous
+	default:
+		s.dirs = s.resolve(in.operands[0])
+		for i, dir := range s.dirs {
+			if !isUnknown(dir) {
+				s.dirs[i] = path.Clean(dir)
+			}
+		}
+	}
+	if in.name == "pushd" {
+		s.pushed = append(s.pushed, from)
+	}
+	s.previous = from
+}
+
+// read gives its variable the input's one line. Of several lines it cannot tell which.
+func (s *scope) read(in *invocation, input string) {
+	for _, name := range in.operands {
+		s.set(name, unknown("$"+name))
+	}
+	line := strings.TrimSpace(input)
+	if in.name == "read" && len(in.operands) == 1 && line != "" && !strings.Contains(line, "\n") {
+		s.set(in.operands[0], line)
+	}
+}
+
+// prints gives a program's output where the line shows it, or the shape of the paths in it.
+func prints(s *scope, in *invocation, form form, args []string, input string) string {
+	files := in.texts(role(Read), role(Name))
+	switch {
+	case in.name == "echo":
+		for len(args) > 0 && slices.Contains([]string{"-n", "-e", "-E"}, args[0]) {
+			args = args[1:]
+		}
+		return strings.ReplaceAll(strings.Join(args, " "), `\n`, "\n") + "\n"
+	case in.name == "printf" && len(args) > 0:
+		return printf(args[0], args[1:])
+	case in.name == "pwd":
+		return only(s.dirs, "$PWD") + "\n"
+	case in.name == "git rev-parse" && slices.Contains(in.flags, "--show-toplevel"):
+		return worktree(only(s.dirs, "$PWD")) + "\n"
+	case in.name == "date" || in.name == "seq" || in.name == "nproc":
+		return "0\n"
+	case in.name == "basename" && len(files) > 0:
+		return path.Base(files[0]) + "\n"
+	case in.name == "dirname" && len(files) > 0 && !isUnknown(files[0]):
+		return path.Dir(files[0]) + "\n"
+	case (in.name == "realpath" || in.name == "readlink") && len(files) == 1:
+		return only(s.resolve(files[0]), "$PWD") + "\n"
+	case in.name == "which" && len(in.operands) == 1:
+		return "/usr/bin/" + in.operands[0] + "\n"
+	case form.has(">names"):
+		return listing(in.name, files)
+	case form.has(">input") && len(files) == 0:
+		return input
+	case form.has(">some") && len(files) == 0:
+		return strings.ReplaceAll("\n"+strings.ReplaceAll(input, "/*\n", "/"+someNames+"\n"), "\n*\n", someNames+"\n")
+	}
+	return unknown("$"+strings.ReplaceAll(in.name, " ", "-")) + "\n"
+}
+
+func printf(format string, args []string) string {
+	var printed strings.Builder
+	for {
+		text, used, err := expand.Format(nil, format, args)
+		if err != nil || printed.Len() > maxValue {
+			return unknown("$printf")
+		}
+		printed.WriteString(text)
+		if args = args[used:]; used == 0 || len(args) == 0 {
+			return printed.String()
+		}
+	}
+}
+
+// worktree finds the git work tree that holds a folder.
+func worktree(dir string) string {
+	for at := dir; path.IsAbs(at) && at != "/"; at = path.Dir(at) {
+		if exist([]string{at + "/.git"}) {
+			return at
+		}
+	}
+	return dir
+}
+
+func listing(program string, folders []string) string {
+	if len(folders) == 0 && program == "ls" {
+		return "*\n"
+	}
+	if len(folders) == 0 {
+		folders = []string{"."}
+	}
+	var lines strings.Builder
+	for _, folder := range folders {
+		if lines.WriteString(folder); !strings.ContainsAny(path.Base(folder), "*?[") {
+			lines.WriteString("/" + someNames)
+		}
+		lines.WriteString("\n")
+	}
+	return lines.String()
+}
