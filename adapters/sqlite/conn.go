@@ -20,7 +20,6 @@ import (
 type conn struct {
 	db       *sqlite3.Conn
 	prepared map[string]*sqlite3.Stmt
-	readOnly bool
 	// unlocked is the file as it was when a connection that can take no lock opened it.
 	unlocked fs.FileInfo
 	// tuned says that it has a writer's settings.
@@ -60,7 +59,6 @@ func connect(ctx context.Context, path string, writes bool) (*conn, error) {
 		if err := patiently(ctx, func() error { return c.checkFormat(path) }); err != nil {
 			return nil, errors.Join(err, c.close())
 		}
-		c.readOnly = flags == sqlite3.OPEN_READONLY
 		return c, nil
 	}
 	c, err := open(sqlite3.OPEN_READWRITE, "")
@@ -68,7 +66,7 @@ func connect(ctx context.Context, path string, writes bool) (*conn, error) {
 	case writes || !isReadOnly(err):
 		return c, err
 	case logSize(path) > 0:
-		return open(sqlite3.OPEN_READONLY, "")
+		return nil, fmt.Errorf("its -wal file is in use, so reading needs write access, or a copy of both files: %w", err)
 	}
 	// SQLite locks through files that cannot be made here. With no log, the one file is the whole store.
 	if c, err = open(sqlite3.OPEN_READONLY, "immutable=1"); err == nil {

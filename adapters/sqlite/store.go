@@ -162,7 +162,7 @@ func (s *store) acquire(ctx context.Context, writes bool) (*conn, error) {
 // release keeps a connection for the next transaction. A read-only one goes, since the file may become writable.
 func (s *store) release(c *conn) {
 	s.mu.Lock()
-	keep := !s.closed && !c.readOnly && c.db.GetAutocommit() && len(s.idle) < 4*runtime.NumCPU()
+	keep := !s.closed && c.unlocked == nil && c.db.GetAutocommit() && len(s.idle) < 4*runtime.NumCPU()
 	if keep {
 		s.idle = append(s.idle, c)
 	}
