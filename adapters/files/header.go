@@ -1,0 +1,191 @@
+package files
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/writ-policy/writ/schemas/nearmiss"
+)
+
+// maxTitleRows is how many rows may stand above the header.
+const maxTitleRows = 20
+
+// ownColumns mean themselves; every row needs the first four.
+var ownColumns = []string{"register", "key", "action", "actor", "at", "id"}
+
+// A header is one reading of a row as a table's header.
+type header struct {
+	separator rune
+	// offset is where its text starts.
+	offset int64
+	line   int
+	// names has no empty name at its end.
+	names []string
+	// meanings gives the column of each member that has one.
+	meanings map[string]int
+	// fault says why it will not do.
+	fault error
+}
+
+func newCSVReader(r *window, separator rune) *csv.Reader {
+	records := csv.NewReader(r)
+	records.Comma, records.FieldsPerRecord, records.TrimLeadingSpace = separator, -1, separator != '\t'
+	return records
+}
+
+func isBlank(cells []string) bool { return len(trimCells(cells)) == 0 }
+
+// trimCells drops the empty cells at the end.
+func trimCells(cells []string) []string {
+	for len(cells) > 0 && strings.TrimSpace(cells[len(cells)-1]) == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// findHeader tries each separator on the start of a table. It returns nil if there is no row.
+func (opt *Options) findHeader(sample []byte) *header {
+	separators, start := ",;\t|", 0
+	first, _, _ := bytes.Cut(sample, []byte("\n"))
+	if named, ok := strings.CutPrefix(strings.Trim(string(first), "\"\r"), "sep="); ok && len(named) == 1 {
+		separators, start = named, len(first)
+	}
+	var best *header
+	for _, separator := range separators {
+		h, blank := opt.headerUnder(sample, start, separator)
+		if blank {
+			return nil
+		}
+		if best == nil || slices.Compare(h.rank(), best.rank()) > 0 {
+			best = h
+		}
+	}
+	return best
+}
+
+func (h *header) rank() []int {
+	sound := 0
+	if h.fault == nil {
+		sound = 1
+	}
+	return []int{len(h.meanings), sound, len(h.names)}
+}
+
+// headerUnder finds the first row that has the needed columns, or else the one that comes closest.
+func (opt *Options) headerUnder(sample []byte, start int, separator rune) (best *header, blank bool) {
+	text := &window{from: bytes.NewReader(sample[start:]), line: 1}
+	records := newCSVReader(text, separator)
+	records.LazyQuotes = true
+	var above []*header
+	for len(above) <= maxTitleRows {
+		offset := int64(start) + records.InputOffset()
+		cells, err := records.Read()
+		if err != nil {
+			break
+		}
+		if isBlank(cells) {
+			continue
+		}
+		h := &header{separator: separator, offset: offset}
+		h.line, _ = records.FieldPos(0)
+		if opt.interpret(h, cells); h.fault == nil {
+			if i := slices.IndexFunc(above, h.fits); i >= 0 {
+				h.line, h.fault = above[i].line, fmt.Errorf("this row looks like data, but the header is on line %d; put the header first", h.line)
+			}
+			return h, false
+		}
+		if above = append(above, h); best == nil || len(h.meanings) > len(best.meanings) {
+			best = h
+		}
+	}
+	if best == nil {
+		best = &header{line: 1, fault: fmt.Errorf("no header is in the first %d KiB", sampleSize>>10)}
+	}
+	return best, len(above) == 0 && len(sample) < sampleSize && len(bytes.Trim(sample[start:], "\", \t\r\n;|")) == 0
+}
+
+// fits reports whether a row above the header would be a transition below it, and so is no title.
+func (h *header) fits(row *header) bool {
+	for _, meaning := range ownColumns[:3] {
+		if column, ok := h.meanings[meaning]; ok && (column >= len(row.names) || row.names[column] == "") {
+			return false
+		}
+	}
+	return len(row.names) > min(2, len(h.names)-1) && len(h.names) > 1
+}
+
+// interpret reads cells as the names of columns.
+func (opt *Options) interpret(h *header, cells []string) {
+	for _, cell := range trimCells(cells) {
+		h.names = append(h.names, strings.TrimSpace(cell))
+	}
+	h.meanings = map[string]int{}
+	fail := func(format string, args ...any) {
+		if h.fault == nil {
+			h.fault = fmt.Errorf(format, args...)
+		}
+	}
+	for _, meaning := range slices.Sorted(maps.Keys(opt.Map)) {
+		name := opt.Map[meaning]
+		switch columns := matches(h.names, name); {
+		case meaning == "body" || !slices.Contains(members, meaning):
+			fail("--map %s: a column cannot mean that%s", meaning, nearmiss.Suggest(meaning, ownColumns))
+		case len(columns) == 0:
+			fail("--map %s: the header has no column %q%s", meaning, name, nearmiss.Suggest(name, h.names))
+		default:
+			h.meanings[meaning] = columns[0]
+		}
+	}
+	mapped := slices.Collect(maps.Values(h.meanings))
+	for i, meaning := range ownColumns {
+		if _, ok := opt.Map[meaning]; ok {
+			continue
+		}
+		columns := slices.DeleteFunc(matches(h.names, meaning), func(column int) bool { return slices.Contains(mapped, column) })
+		switch {
+		case len(columns) > 1:
+			fail("the column %q is repeated; rename or remove one", meaning)
+			fallthrough
+		case len(columns) == 1:
+			h.meanings[meaning] = columns[0]
+		case i < 4 && *textMember(&opt.Defaults, meaning) == "":
+			flag := strings.Replace(meaning, "actor", "as", 1)
+			fail("the header has no column %q; name one with --map %[1]s=COLUMN, or give every row one with --%s", meaning, flag)
+		}
+	}
+}
+
+// matches lists the places of a name, or if there are none, of the names that differ from it only in style.
+func matches(names []string, name string) (places []int) {
+	for _, spell := range []func(string) string{strings.TrimSpace, unstyled} {
+		wanted := spell(name)
+		for i, other := range names {
+			if other != "" && spell(other) == wanted {
+				places = append(places, i)
+			}
+		}
+		if places != nil {
+			break
+		}
+	}
+	return places
+}
+
+// unstyled makes `Unit Price`, `unit_price` and `unitPrice` one, and keeps `_id` apart from `id`.
+func unstyled(name string) string {
+	inner := strings.Trim(name, "_-")
+	if inner != name {
+		return strings.ToLower(name)
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '_' || r == '-' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}

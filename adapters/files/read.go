@@ -1,0 +1,114 @@
+// Package files reads transitions from JSON Lines, JSON, YAML and tables, one row at a time.
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// A Row is one transition, normalized, with the place where it starts.
+type Row struct {
+	Source string
+	Line   int
+	facts.Transition
+	// Entry is set if the row is a line of an export.
+	Entry *facts.Entry
+}
+
+// Options say how to read rows.
+type Options struct {
+	// Defaults fills in what a row leaves out, body fields too.
+	Defaults facts.Transition
+	// Map gives a table's column a meaning, such as "key".
+	Map map[string]string
+	// Fixture lets rows say `signed` and `via`, or be lines of an export.
+	Fixture bool
+	// Format overrides the extension: jsonl, json, yaml, csv or tsv.
+	Format string
+	// Types gives the JSON Schema types of a body field, or nil if it has none. It may be nil.
+	Types func(register, action, field string) []string
+	// Fields gives the body fields that an action's schema lists, which a header may spell in another case. It may be nil.
+	Fields func(register, action string) []string
+}
+
+// A reader yields the rows of one format. Its errors are of type *value.LineError.
+type reader func(text *bufio.Reader, opt *Options, yield func(Row) bool) error
+
+// sampleSize is how far a reader may look ahead.
+const sampleSize = 64 << 10
+
+// Read yields a file's rows in order. An error, "name:line: cause", is the last thing that it yields.
+// The name's extension gives the format; if it gives none, the first bytes do.
+func Read(name string, r io.Reader, opt Options) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		decoded := transform.NewReader(bufio.NewReaderSize(r, sampleSize), unicode.BOMOverride(transform.Nop))
+		text := bufio.NewReaderSize(decoded, sampleSize)
+		read := readerOf(cmp.Or(opt.Format, filepath.Ext(name)))
+		if read == nil && opt.Format != "" {
+			yield(Row{}, fmt.Errorf("%s: %q is not a format; use jsonl, json, yaml, csv or tsv", name, opt.Format))
+			return
+		}
+		if read == nil {
+			read = recognize(text)
+		}
+		err := read(text, &opt, func(row Row) bool {
+			row.Source = name
+			return yield(row, nil)
+		})
+		if err != nil {
+			fault := &value.LineError{Line: 1, Err: err}
+			errors.As(err, &fault)
+			yield(Row{Source: name, Line: fault.Line}, fmt.Errorf("%s:%d: %w", name, fault.Line, fault.Err))
+		}
+	}
+}
+
+func atLine(line int, err error) error { return &value.LineError{Line: line, Err: err} }
+
+var errNotUTF8 = errors.New("the text is not valid UTF-8; save the file as UTF-8 (from a spreadsheet, as CSV UTF-8)")
+
+func readerOf(format string) reader {
+	switch strings.ToLower(strings.TrimPrefix(format, ".")) {
+	case "jsonl", "ndjson", "json":
+		return readJSON
+	case "yaml", "yml":
+		return readYAML
+	case "csv", "tsv":
+		return readTable
+	}
+	return nil
+}
+
+// recognize looks no further than it must, so that the first row of a pipe is answered before the second is sent.
+func recognize(text *bufio.Reader) reader {
+	for size := 1; ; size = text.Buffered() + 1 {
+		_, err := text.Peek(size)
+		sample, _ := text.Peek(text.Buffered())
+		start := bytes.TrimLeft(sample, " \t\r\n")
+		word := bytes.TrimLeft(start, " \t\r\n[{")
+		name, _, isPair := bytes.Cut(word, []byte(":"))
+		isMember := isPair && slices.Contains(members, string(name))
+		switch bracketed := len(word) < len(start); {
+		case isMember, len(start) > 0 && strings.IndexByte("-#%", start[0]) >= 0:
+			return readYAML
+		case bracketed && (isPair || err != nil), len(start) == 0 && err != nil:
+			return readJSON
+		case !bracketed && (bytes.IndexByte(word, '\n') >= 0 || err != nil):
+			return readTable
+		}
+	}
+}
