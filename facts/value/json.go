@@ -122,9 +122,19 @@ func ParseObject(text []byte) (Object, error) {
 	return object, nil
 }
 
+// exactFloats spells a large double as Append does. The usual spelling pads it with zeros, which makes another integer.
+var exactFloats = sync.OnceValue(func() json.Options {
+	return json.WithMarshalers(json.MarshalFunc(func(f float64) ([]byte, error) {
+		if !isFinite(f) {
+			return nil, fmt.Errorf("%v is not a number that JSON can hold", f)
+		}
+		return appendFloat(nil, f), nil
+	}))
+})
+
 // ObjectOf converts a Go struct or map, as its JSON encoding spells it.
 func ObjectOf(v any) (Object, error) {
-	text, err := json.Marshal(v)
+	text, err := json.Marshal(v, exactFloats())
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func ParseNumber(text string) (any, error) {
 	if n, err := parseInteger(exact.FloatString(0)); err == nil {
 		return n, nil
 	}
-	return f, nil
+	return FromFloat(f), nil
 }
 
 func notDecimal(r rune) bool { return (r < '0' || r > '9') && !strings.ContainsRune("+-.eE", r) }

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxAliased bounds the nodes that aliases may expand to in one value.
+// maxAliased bounds the nodes that aliases may expand to in one value. Long text counts as several.
 const maxAliased = 1 << 20
 
 // A LineError is a fault at one line of a text.
@@ -31,7 +31,11 @@ func FromYAML(node *yaml.Node) (any, error) {
 }
 
 // A Member is one key of a YAML mapping with its value.
-type Member struct{ Key, Value *yaml.Node }
+type Member struct {
+	Key, Value *yaml.Node
+	// borrowed says that its key is an alias, or that `<<` merged it in.
+	borrowed bool
+}
 
 // Members lists a mapping's keys in file order, then those that `<<` merges in. A repeated key is a *LineError.
 func Members(mapping *yaml.Node) ([]Member, error) { return new(yamlReader).members(mapping, MaxDepth) }
@@ -56,9 +60,11 @@ func (r *yamlReader) spend(node *yaml.Node, nodes int) error {
 	return nil
 }
 
+func weight(node *yaml.Node) int { return 1 + len(Resolve(node).Value)/16 }
+
 func (r *yamlReader) read(node *yaml.Node, depth int, aliased bool) (any, error) {
 	if aliased = aliased || node.Kind == yaml.AliasNode; aliased {
-		if err := r.spend(node, 1); err != nil {
+		if err := r.spend(node, weight(node)); err != nil {
 			return nil, err
 		}
 	}
@@ -84,8 +90,12 @@ func (r *yamlReader) read(node *yaml.Node, depth int, aliased bool) (any, error)
 	}
 	object := make(Object, len(members))
 	for _, m := range members {
-		merged := m.Key.Line < node.Line
-		if object[m.Key.Value], err = r.read(m.Value, depth-1, aliased || merged); err != nil {
+		if aliased || m.borrowed {
+			if err := r.spend(m.Key, weight(m.Key)); err != nil {
+				return nil, err
+			}
+		}
+		if object[m.Key.Value], err = r.read(m.Value, depth-1, aliased || m.borrowed); err != nil {
 			return nil, err
 		}
 	}
@@ -114,7 +124,7 @@ func (r *yamlReader) members(mapping *yaml.Node, depth int) ([]Member, error) {
 		seen[key.Value] = key.Line
 		switch {
 		case key.Tag != "!!merge":
-			members = append(members, Member{key, item})
+			members = append(members, Member{key, item, key != mapping.Content[i]})
 		case item.Kind == yaml.SequenceNode:
 			merges = item.Content
 		default:
@@ -132,7 +142,7 @@ func (r *yamlReader) members(mapping *yaml.Node, depth int) ([]Member, error) {
 		for _, m := range merged {
 			if _, overridden := seen[m.Key.Value]; !overridden {
 				seen[m.Key.Value] = m.Key.Line
-				members = append(members, m)
+				members = append(members, Member{m.Key, m.Value, true})
 			}
 		}
 	}
