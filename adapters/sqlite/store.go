@@ -19,7 +19,7 @@ import (
 
 const (
 	applicationID = 0x57726974 // "Writ"
-	pageSize      = 8192
+	pageSize      = 16384
 
 	tables = `
 CREATE TABLE entries (

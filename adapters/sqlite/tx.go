@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	writerSettings = "PRAGMA cache_size=-16384; PRAGMA journal_size_limit=16777216;"
+	writerSettings = "PRAGMA cache_size=-16384; PRAGMA wal_autocheckpoint=256; PRAGMA journal_size_limit=8388608;"
 	// readerPatience is how long an erasure waits for readers of older snapshots.
 	readerPatience = 10 * time.Second
 )
