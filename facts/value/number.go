@@ -77,3 +77,5 @@ func appendFloat(dst []byte, f float64) []byte {
 	}
 	return jsontext.AppendFloat(dst, f, 64)
 }
+
+func isFinite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
