@@ -22,6 +22,8 @@ func explain(path string, err error) error {
 	case errors.Is(err, sqlite3.FULL), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT),
 		errors.Is(err, syscall.EFBIG):
 		meaning = "the disk is full, or a limit on file size is reached; free some space and try again"
+	case errors.Is(err, sqlite3.IOERR_WRITE), errors.Is(err, sqlite3.IOERR_SHMSIZE): // the driver may lose the system's error
+		meaning = "a write failed: the disk is full or failing, or a quota or limit on file size is reached; free some space and try again"
 	case errors.Is(err, sqlite3.NOTADB):
 		meaning = "it is not a Writ store, or its start is damaged; check the path, or " + restoreAdvice
 	case errors.Is(err, sqlite3.CORRUPT), errors.Is(err, sqlite3.IOERR_SHORT_READ):

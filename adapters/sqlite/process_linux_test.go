@@ -68,6 +68,20 @@ func TestOnlyTheOwnerCanReadEntries(t *testing.T) {
 	}
 }
 
+func TestALimitOnFileSizeLosesNothing(t *testing.T) {
+	path := closedStore(t)
+	s := opened(t, Open, path)
+	var limit syscall.Rlimit
+	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
+	defer func() { must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit)) }()
+	tx := storetest.Begin(t, s.Write)
+	err := errors.Join(tx.Append([]facts.Stored{storetest.Entry(4, strings.Repeat("x", 2<<20))}), tx.Commit())
+	storetest.Mentions(t, err, path, "limit on file size")
+	must(t, storetest.Count(t.Context(), s))
+	storetest.Counted(t, s, 4)
+}
+
 // unprivileged runs a step on a thread that permissions bind, even if the tests run as root.
 func unprivileged(step func()) {
 	runtime.LockOSThread()
