@@ -1,9 +1,5 @@
 package facts
 
-import (
-	"github.com/writ-policy/writ/facts/value"
-)
-
 // A Verdict is the outcome of judging one transition.
 type Verdict string
 
@@ -63,14 +59,7 @@ type Entry struct {
 	Imported bool
 	// Erased says that a purge took the body, the messages and the salt.
 	Erased bool
-}
 
-// ParseEntry reads one line of an export.
-func ParseEntry(line []byte) (*Entry, error) {
-	v, err := value.ParseObject(line)
-	if err != nil {
-		return nil, err
-	}
-	verdict, _ := v["verdict"].(string)
-	return &Entry{Verdict: Verdict(verdict)}, nil
+	// The salted digests as they were stored, which outlive a purge.
+	bodyDigest, messagesDigest string
 }

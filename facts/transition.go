@@ -35,7 +35,7 @@ type Transition struct {
 	// After, if set, is the last entry of the record that the sender has seen.
 	After *int64
 
-	// Signature is an SSH signature in base64, and Salt the salt of the body's digest that it covers, in hex.
+	// Signature is an armored SSH signature, and Salt the salt of the body's digest that it covers, in hex.
 	Signature string
 	Salt      string
 

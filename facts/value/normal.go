@@ -55,3 +55,25 @@ func measureObject(object Object, depth int) (int, bool) {
 	}
 	return total, true
 }
+
+// Clone copies a value in normal form, to any depth.
+func Clone[T any](v T) T {
+	switch original := any(v).(type) {
+	case Object:
+		if original == nil {
+			return v
+		}
+		object := make(Object, len(original))
+		for name, member := range original {
+			object[name] = Clone(member)
+		}
+		return any(object).(T)
+	case []any:
+		list := make([]any, len(original))
+		for i, item := range original {
+			list[i] = Clone(item)
+		}
+		return any(list).(T)
+	}
+	return v
+}

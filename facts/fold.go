@@ -1,0 +1,237 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// A Change is what folding one entry would do. Working it out can fail and changes nothing; applying it
+// cannot fail.
+type Change struct {
+	// Moves holds what the entry adds to each group of each total; it may be negative.
+	Moves []Share
+
+	entry         *Entry
+	before, after *Record
+	indexed       bool
+}
+
+// Draft works out the record that a passed entry leads to, and its moves. The entry sets the fields in sets.
+func (s *Set) Draft(before *Record, e *Entry, sets []string) (*Change, error) {
+	after, err := before.next(e, sets)
+	if err != nil {
+		return nil, err
+	}
+	c := &Change{entry: e, before: before, after: after, indexed: e.Erased}
+	reg := before.register
+	if e.Erased || len(reg.layout.Totals) == 0 {
+		return c, nil
+	}
+	changed := before.Count == 0 || after.LastOf(e.Action).Changed == e.Seq
+	if after.Shares, err = reg.sharesOf(after, changed); err != nil {
+		return nil, err
+	}
+	counted, err := reg.countedOf(after, e)
+	c.Moves = difference(append(counted, after.Shares...), before.Shares)
+	return c, err
+}
+
+// Index works out where the indexes will list the record.
+func (c *Change) Index() (err error) {
+	if !c.indexed {
+		c.after.Indexed, err = c.after.register.indexValuesOf(c.after)
+		c.indexed = err == nil
+	}
+	return err
+}
+
+// Apply folds the entry of a change that has been indexed, and returns the record's previous entry.
+func (s *Set) Apply(c *Change) (prev int64) {
+	reg, e := c.after.register, c.entry
+	if c.after.history == nil {
+		c.after.history = &history{}
+	}
+	c.after.history.facts = append(c.after.history.facts, &fact{entry: e, register: reg})
+	reg.replace(c.before, c.after)
+	for _, move := range c.Moves {
+		reg.add(Counted{Share: move, At: e.At})
+	}
+	if e.Erased {
+		s.unsettle(e)
+	}
+	reg.touched = e.Seq
+	size, _ := value.Measure(e.Body)
+	s.weight += 1 + size/bytesPerItem
+	return c.before.Head
+}
+
+func (r *Record) next(e *Entry, sets []string) (*Record, error) {
+	next := *r
+	next.Count, next.Head, next.Erased = r.Count+1, e.Seq, r.Erased || e.Erased
+	if r.Count == 0 {
+		next.Creator = e.Actor
+	}
+	if e.State != r.State {
+		next.State, next.Since = e.State, e.Seq
+	}
+	next.Last = append(make([]Last, 0, len(r.Last)+1), r.Last...)
+	last := next.LastOf(e.Action)
+	if last == nil {
+		next.Last = append(next.Last, Last{Action: e.Action})
+		last = &next.Last[len(r.Last)]
+	}
+	last.Seq, last.Actor, last.At = e.Seq, e.Actor, e.At
+
+	for _, name := range sets {
+		v, given := e.Body[name]
+		if !given {
+			continue
+		}
+		if r.Erased {
+			return nil, fmt.Errorf("%s/%s cannot take the field %s: %w", e.Register, e.Key, name, ErrErased)
+		}
+		if old, had := r.Fields[name]; !had && v == nil || had && value.Equal(old, v) {
+			continue
+		}
+		if last.Changed != e.Seq {
+			last.Changed = e.Seq
+			next.Fields, next.SetBy = clone(r.Fields), clone(r.SetBy)
+		}
+		if v == nil {
+			delete(next.Fields, name)
+			delete(next.SetBy, name)
+		} else {
+			next.Fields[name], next.SetBy[name] = v, e.Seq
+		}
+	}
+	if last.Changed == e.Seq {
+		next.Fields = r.register.layout.WidenFields(next.Fields)
+	}
+	return &next, nil
+}
+
+func clone[V any](m map[string]V) map[string]V {
+	if m == nil {
+		return map[string]V{}
+	}
+	return maps.Clone(m)
+}
+
+// sharesOf keeps the share of a total whose fields have not changed, which a purged record depends on.
+func (reg *register) sharesOf(r *Record, fieldsChanged bool) ([]Share, error) {
+	var all []Share
+	for i := range reg.layout.Totals {
+		t := &reg.layout.Totals[i]
+		if t.On != nil {
+			continue
+		}
+		if t.FieldsOnly && !fieldsChanged {
+			all = append(all, sharesIn(r.Shares, t.Name)...)
+			continue
+		}
+		shares, err := t.Shares(r.Node(), nil)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, shares...)
+	}
+	return all, nil
+}
+
+func sharesIn(shares []Share, total string) []Share {
+	return slices.DeleteFunc(slices.Clone(shares), func(s Share) bool { return s.Total != total })
+}
+
+// countedOf returns an entry's shares in the totals over entries; r is its record after it.
+func (reg *register) countedOf(r *Record, e *Entry) ([]Share, error) {
+	var all []Share
+	for i := range reg.layout.Totals {
+		if t := &reg.layout.Totals[i]; slices.Contains(t.On, e.Action) {
+			shares, err := t.Shares(r.Node(), &fact{entry: e, register: reg})
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, shares...)
+		}
+	}
+	return all, nil
+}
+
+// indexValuesOf leaves a purged record out of the indexes that read its fields, but for its tombstones.
+func (reg *register) indexValuesOf(r *Record) ([]IndexValue, error) {
+	var all []IndexValue
+	for _, x := range reg.layout.Indexes {
+		values, err := x.Values(r.Node())
+		if err != nil && (!r.Erased || !errors.Is(err, ErrErased)) {
+			return nil, err
+		}
+		slices.Sort(values)
+		for _, v := range slices.Compact(values) {
+			all = append(all, IndexValue{Index: x.Name, Value: v})
+		}
+		if r.Erased {
+			for _, old := range r.Indexed {
+				if old.Index == tombstones(x.Name) {
+					all = append(all, old)
+				}
+			}
+		}
+	}
+	return all, nil
+}
+
+// difference returns the sum of one list less the sum of another, by total and group, without the zeros.
+func difference(plus, minus []Share) []Share {
+	type group struct{ total, by string }
+	var moves []Share
+	position := map[group]int{}
+	for i, s := range slices.Concat(plus, minus) {
+		at, seen := position[group{s.Total, s.By}]
+		if !seen {
+			at, position[group{s.Total, s.By}] = len(moves), len(moves)
+			moves = append(moves, Share{Total: s.Total, By: s.By})
+		}
+		if i < len(plus) {
+			moves[at].Amount = moves[at].Amount.Add(s.Amount)
+		} else {
+			moves[at].Amount = moves[at].Amount.Sub(s.Amount)
+		}
+	}
+	return slices.DeleteFunc(moves, func(s Share) bool { return s.Amount.Sign() == 0 })
+}
+
+// replace stores a new version of a record and moves it in the indexes.
+func (reg *register) replace(before, after *Record) {
+	if !slices.Equal(before.Indexed, after.Indexed) {
+		for _, v := range missingFrom(after.Indexed, before.Indexed) {
+			reg.index(v.Index).change(v.Value, after.Key, false)
+		}
+		for _, v := range missingFrom(before.Indexed, after.Indexed) {
+			reg.index(v.Index).change(v.Value, after.Key, true)
+		}
+	}
+	reg.records.put(after.Key, after)
+}
+
+func missingFrom(have, wanted []IndexValue) []IndexValue {
+	has := make(map[IndexValue]bool, len(have))
+	for _, v := range have {
+		has[v] = true
+	}
+	return slices.DeleteFunc(slices.Clone(wanted), func(v IndexValue) bool { return has[v] })
+}
+
+func (reg *register) add(c Counted) {
+	switch t := reg.total(c.Total); {
+	case t == nil:
+	case t.Within > 0:
+		reg.window(c.Total).add(c.By, c.At.UnixNano(), c.Amount)
+	default:
+		sum, _ := reg.sums(c.Total).get(c.By)
+		reg.sums(c.Total).put(c.By, sum.Add(c.Amount))
+	}
+}

@@ -1,0 +1,146 @@
+package facts
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// Record returns a key's record. That of an unknown key has the state NewState and a Count of 0.
+func (s *Set) Record(register, key string) *Record { return s.register(register).record(key) }
+
+func (reg *register) record(key string) *Record {
+	if r, found := reg.records.get(key); found {
+		return r
+	}
+	return &Record{Key: key, State: NewState, register: reg}
+}
+
+// Records yields a register's records in the order of their keys, without caching them.
+func (s *Set) Records(register string) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		reg := s.register(register)
+		var cached []string
+		for key, slot := range reg.records.slots {
+			if slot.present {
+				cached = append(cached, key)
+			}
+		}
+		slices.Sort(cached)
+		for key, text := range reg.records.stored("") {
+			for ; len(cached) > 0 && cached[0] < key; cached = cached[1:] {
+				if !yield(reg.record(cached[0])) {
+					return
+				}
+			}
+			if len(cached) > 0 && cached[0] == key {
+				continue
+			}
+			r, err := reg.decodeRecord(key, text)
+			if err != nil {
+				s.damaged("the record "+register+"/"+key+" cannot be read", err)
+				return
+			}
+			if !yield(r) {
+				return
+			}
+		}
+		for _, key := range cached {
+			if !yield(reg.record(key)) {
+				return
+			}
+		}
+	}
+}
+
+// Empty reports whether a register has no record.
+func (s *Set) Empty(register string) bool {
+	records := &s.register(register).records
+	return records.whollyCached() && len(records.slots) == 0
+}
+
+// Keys lists the keys that an index has under a value, sorted.
+func (s *Set) Keys(register, index, value string) []string {
+	return s.Index(register, index).AppendKeys(nil, "", value)
+}
+
+// A Lookup reads one index. It is good until the Set next changes.
+type Lookup struct{ index *index }
+
+// Index returns a register's index.
+func (s *Set) Index(register, name string) Lookup { return Lookup{s.register(register).index(name)} }
+
+// Has reports whether any key is listed under a value.
+func (l Lookup) Has(value string) bool { return len(l.index.members(value)) > 0 }
+
+// AppendKeys adds the keys that are listed under the value prefix+text.
+func (l Lookup) AppendKeys(keys []string, prefix, text string) []string {
+	var short [64]byte
+	value := append(append(short[:0], prefix...), text...)
+	if known := l.index.lists[string(value)]; known != nil && known.loaded && len(known.members)+len(known.unmerged) == 0 {
+		return keys // the usual answer, and it allocates nothing
+	}
+	for _, member := range l.index.members(string(value)) {
+		keys = append(keys, member.(string))
+	}
+	return keys
+}
+
+// Total returns the sum of one group. A window ends at Now.
+func (s *Set) Total(register, total, group string) value.Decimal {
+	reg := s.register(register)
+	if t := reg.total(total); t != nil {
+		return reg.sum(t, group)
+	}
+	return value.Decimal{}
+}
+
+func (reg *register) total(name string) *Total {
+	for i := range reg.layout.Totals {
+		if reg.layout.Totals[i].Name == name {
+			return &reg.layout.Totals[i]
+		}
+	}
+	return nil
+}
+
+func (reg *register) sum(t *Total, group string) value.Decimal {
+	reg.requireSettled()
+	if t.Within > 0 {
+		now := reg.set.Now.UnixNano()
+		return reg.window(t.Name).between(group, now-int64(t.Within), now)
+	}
+	sum, _ := reg.sums(t.Name).get(group)
+	return sum
+}
+
+func (reg *register) sums(name string) *table[value.Decimal] {
+	t := reg.totals[name]
+	if t == nil {
+		t = &table[value.Decimal]{section: reg.section(totalKind, name), decode: decodeSum, encode: encodeSum}
+		reg.totals[name] = t
+	}
+	return t
+}
+
+func decodeSum(_ string, text []byte) (sum value.Decimal, err error) {
+	err = sum.UnmarshalText(text)
+	return sum, err
+}
+
+func encodeSum(sum value.Decimal) ([]byte, error) {
+	if sum.Sign() == 0 {
+		return nil, nil
+	}
+	return sum.MarshalText()
+}
+
+func (reg *register) window(name string) *window {
+	w := reg.windows[name]
+	if w == nil {
+		w = &window{section: reg.section(windowKind, name)}
+		reg.windows[name] = w
+	}
+	return w
+}

@@ -1,0 +1,160 @@
+package facts
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// NewState is the state of a key that has no entry.
+const NewState = "new"
+
+// A Record is one key's passed entries, folded. It must not be changed: a fold makes a new one.
+type Record struct {
+	Key    string       `json:"-"`
+	State  string       `json:"state"`
+	Count  int64        `json:"count"`
+	Fields value.Object `json:"-"`
+	Last   []Last       `json:"last"`
+	// Creator is the actor of the first entry.
+	Creator string `json:"creator"`
+
+	// Head is the last entry, Since the one that led to the state, and SetBy the one that set each field.
+	Head  int64            `json:"head"`
+	Since int64            `json:"since"`
+	SetBy map[string]int64 `json:"set_by,omitempty"`
+
+	// Indexed and Shares are what the record adds to its register's indexes and totals.
+	Indexed []IndexValue `json:"indexed,omitempty"`
+	Shares  []Share      `json:"shares,omitempty"`
+
+	// Purged is the entry that erased the record's bodies, and Counted what those had added to totals.
+	Purged  int64     `json:"purged,omitzero"`
+	Counted []Counted `json:"counted,omitempty"`
+	// Erased says that the fields are unknown.
+	Erased bool `json:"erased,omitzero"`
+
+	register *register
+	history  *history
+}
+
+// Last is the latest entry of one action on a record.
+type Last struct {
+	Action string    `json:"action"`
+	Seq    int64     `json:"seq"`
+	Actor  string    `json:"actor"`
+	At     time.Time `json:"at"`
+	// Changed is this action's latest entry that changed the fields.
+	Changed int64 `json:"changed,omitzero"`
+}
+
+// An IndexValue is one value under which an index lists a record.
+type IndexValue struct {
+	Index string `json:"index"`
+	Value string `json:"value"`
+}
+
+// A Share is an amount in one group of one total.
+type Share struct {
+	Total  string        `json:"total"`
+	By     string        `json:"by"`
+	Amount value.Decimal `json:"amount"`
+}
+
+// Counted is the share of one entry in a total over entries.
+type Counted struct {
+	Share
+	Seq int64     `json:"seq"`
+	At  time.Time `json:"at"`
+}
+
+// LastOf returns the latest entry of an action, or nil.
+func (r *Record) LastOf(action string) *Last {
+	for i := range r.Last {
+		if r.Last[i].Action == action {
+			return &r.Last[i]
+		}
+	}
+	return nil
+}
+
+// Revised is the latest entry that changed the state or the fields.
+func (r *Record) Revised() int64 {
+	revised := max(r.Since, r.Purged)
+	for i := range r.Last {
+		revised = max(revised, r.Last[i].Changed)
+	}
+	return revised
+}
+
+type recordRow struct {
+	*Record
+	Fields jsontext.Value `json:"fields,omitzero"`
+}
+
+func encodeRecord(r *Record) ([]byte, error) {
+	row := recordRow{Record: r}
+	if len(r.Fields) > 0 {
+		row.Fields = value.Append(nil, r.Fields)
+	}
+	return json.Marshal(row, json.Deterministic(true), jsontext.PreserveRawStrings(true))
+}
+
+func (reg *register) decodeRecord(key string, text []byte) (*Record, error) {
+	row := recordRow{Record: &Record{Key: key, register: reg}}
+	err := json.Unmarshal(text, &row)
+	if err == nil && row.Fields != nil {
+		row.Record.Fields, err = value.ParseObject(row.Fields)
+		row.Record.Fields = reg.layout.WidenFields(row.Record.Fields)
+	}
+	row.history = &history{stored: row.Head}
+	return row.Record, err
+}
+
+// A history holds a record's entries. All versions of one record share it.
+type history struct {
+	// stored is the latest entry that is still to be read from the store.
+	stored int64
+	facts  []any // of *fact
+}
+
+func (r *Record) facts() []any {
+	h, set := r.history, r.register.set
+	if h == nil {
+		return nil
+	}
+	if h.stored == 0 {
+		return h.facts
+	}
+	chain, err := set.reader.Chain(h.stored)
+	set.fail(err)
+	facts := make([]any, 0, len(chain)+len(h.facts))
+	for _, stored := range chain {
+		entry, err := Decode(stored)
+		if err != nil {
+			set.fail(err)
+			return nil
+		}
+		facts = append(facts, &fact{entry: entry, register: r.register})
+		set.weight += len(stored.Body) / bytesPerItem
+	}
+	set.weight += len(chain) / 16
+	h.stored, h.facts = 0, append(facts, h.facts...)
+	if int64(len(h.facts)) != r.Count && err == nil {
+		set.damaged("the history of "+r.register.name+"/"+r.Key+" does not match its record", nil)
+	}
+	return h.facts
+}
+
+// History lists the record's passed entries, oldest first.
+func (r *Record) History() []*Entry {
+	facts := r.facts()
+	entries := make([]*Entry, len(facts))
+	for i, f := range facts {
+		entries[i] = f.(*fact).entry
+	}
+	return entries
+}

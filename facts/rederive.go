@@ -1,0 +1,110 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// Rederive makes a register's indexes and totals follow the catalog, which changed at entry seq. oldTotals
+// names the totals that it had before. After each record it calls relieve, which may flush and forget.
+func (s *Set) Rederive(name string, oldTotals []string, seq int64, relieve func() error) error {
+	reg := s.register(name)
+	for _, total := range oldTotals {
+		reg.sums(total).clear()
+		reg.window(total).clear()
+	}
+	for _, key := range reg.records.keys() {
+		reg = s.register(name)
+		reg.touched, reg.saved = seq, 0
+		if err := reg.rederive(reg.record(key)); err != nil {
+			return fmt.Errorf("on the record %s/%s: %w", name, key, err)
+		}
+		if err := errors.Join(s.err, relieve()); err != nil {
+			return err
+		}
+	}
+	return s.err
+}
+
+func (reg *register) rederive(before *Record) error {
+	after := *before
+	after.Shares = nil
+	for i := range reg.layout.Totals {
+		t := &reg.layout.Totals[i]
+		if t.On != nil {
+			continue
+		}
+		shares, err := t.Shares(after.Node(), nil)
+		if before.Erased && errors.Is(err, ErrErased) {
+			shares, err = sharesIn(before.Shares, t.Name), nil
+		}
+		if err != nil {
+			return err
+		}
+		after.Shares = append(after.Shares, shares...)
+	}
+	counted, err := reg.recount(before)
+	if err != nil {
+		return err
+	}
+	if after.Indexed, err = reg.indexValuesOf(&after); err != nil {
+		return err
+	}
+	reg.replace(before, &after)
+	for _, share := range after.Shares {
+		reg.add(Counted{Share: share})
+	}
+	for _, c := range counted {
+		reg.addCounted(c)
+	}
+	return nil
+}
+
+// rewiden makes a cached record what reading it afresh under the new layout would.
+func (r *Record) rewiden() {
+	if _, normal := value.Measure(r.Fields); !normal {
+		r.Fields, _ = value.ParseObject(value.Append(nil, r.Fields)) // canonical text always parses
+	}
+	r.Fields = r.register.layout.WidenFields(r.Fields)
+	for _, f := range r.history.facts {
+		f.(*fact).body = nil
+	}
+}
+
+func (reg *register) addCounted(c Counted) {
+	if t := reg.total(c.Total); t != nil && t.On != nil {
+		reg.add(c)
+	}
+}
+
+// recount returns what a record's entries add to the totals over entries.
+func (reg *register) recount(r *Record) ([]Counted, error) {
+	all := slices.Clone(r.Counted)
+	if !slices.ContainsFunc(reg.layout.Totals, func(t Total) bool { return t.On != nil }) {
+		return all, nil
+	}
+	past := &Record{Key: r.Key, State: NewState, register: reg}
+	for _, e := range r.History() {
+		sets, err := reg.set.catalog.Sets(e)
+		if err != nil {
+			return nil, err
+		}
+		if past, err = past.next(e, sets); err != nil {
+			return nil, err
+		}
+		if e.Erased {
+			continue
+		}
+		shares, err := reg.countedOf(past, e)
+		if err != nil {
+			return nil, fmt.Errorf("entry %d: %w", e.Seq, err)
+		}
+		for _, share := range difference(shares, nil) {
+			all = append(all, Counted{Share: share, Seq: e.Seq, At: e.At})
+		}
+	}
+	return all, nil
+}

@@ -1,0 +1,248 @@
+package facts
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// A Catalog is what the fold needs of a policy.
+type Catalog interface {
+	// Registers lists the declared registers, sorted.
+	Registers() []string
+	// Layout returns nil for a register that is not declared.
+	Layout(register string) (*Layout, error)
+	// Sets lists the fields that an entry's action sets, under the policy that judged it.
+	Sets(e *Entry) ([]string, error)
+}
+
+// A Layout holds a register's compiled indexes and totals.
+type Layout struct {
+	Indexes []Index
+	Totals  []Total
+	// Widen makes doubles of what the schemas call numbers: in an action's body or, for "", in the fields.
+	// It copies what it changes.
+	Widen func(action string, object value.Object) value.Object
+}
+
+// WidenFields is Widen for a record's fields.
+func (l *Layout) WidenFields(fields value.Object) value.Object {
+	if l.Widen == nil {
+		return fields
+	}
+	return l.Widen("", fields)
+}
+
+// An Index lists records by value.
+type Index struct {
+	Name   string
+	Values func(record Node) ([]string, error)
+}
+
+// A Total sums over records or, if it has On, over the entries of those actions.
+type Total struct {
+	Name   string
+	On     []string
+	Within time.Duration
+	// FieldsOnly says that Shares reads nothing of a record but its key and fields.
+	FieldsOnly bool
+	Shares     func(record, entry Node) ([]Share, error)
+}
+
+// A Set is the facts as they stand: a store's rows, read when first wanted, under the changes made since.
+// Its methods return no errors of the store; after one, Err reports it and the Set is of no further use.
+// It is for one goroutine at a time.
+type Set struct {
+	// Trace collects what is read through the Set's nodes.
+	Trace Trace
+	// Now is where windows end.
+	Now time.Time
+	// Origin names the journal.
+	Origin string
+
+	reader    Reader
+	catalog   Catalog
+	registers map[string]*register
+	// unsettled holds, by register, the keys whose erased entries were folded while their purge is still to come.
+	unsettled map[string]map[string]bool
+	weight    int
+	err       error
+}
+
+// The cache is weighed in items of about this size, and is heavy at this many.
+const (
+	bytesPerItem = 512
+	heavyWeight  = 1 << 17
+)
+
+type register struct {
+	set     *Set
+	name    string
+	layout  *Layout
+	known   bool
+	records table[*Record]
+	ids     table[claim]
+	held    index
+	indexes map[string]*index
+	totals  map[string]*table[value.Decimal]
+	windows map[string]*window
+	// touched is the last entry that changed any of this, and saved the last that the store knows of.
+	touched, saved int64
+}
+
+// NewSet returns the facts of a store or, with a nil reader, an empty history.
+func NewSet(reader Reader, catalog Catalog) *Set {
+	s := &Set{reader: reader, catalog: catalog, unsettled: map[string]map[string]bool{}}
+	s.Forget()
+	return s
+}
+
+// Err is the first error of the store.
+func (s *Set) Err() error { return s.err }
+
+func (s *Set) fail(err error) {
+	if s.err == nil && err != nil {
+		s.err = err
+	}
+}
+
+func (s *Set) damaged(what string, cause error) {
+	if cause != nil {
+		what += ": " + cause.Error()
+	}
+	s.fail(&DamageError{Err: fmt.Errorf("the store is damaged: %s; `writ verify` tells more", what)})
+}
+
+func (s *Set) register(name string) *register {
+	if reg := s.registers[name]; reg != nil {
+		return reg
+	}
+	reg := &register{
+		set: s, name: name,
+		indexes: map[string]*index{}, totals: map[string]*table[value.Decimal]{}, windows: map[string]*window{},
+	}
+	reg.relayout()
+	reg.records = table[*Record]{section: reg.section(recordKind), decode: reg.decodeRecord, encode: encodeRecord}
+	reg.ids = table[claim]{section: reg.section(idKind), decode: decodeClaim, encode: encodeClaim}
+	reg.held = index{section: reg.section(heldKind)}
+	s.registers[name] = reg
+	s.weight += 4
+	return reg
+}
+
+// Relayout follows a change of the catalog. Where indexes or totals have changed, Rederive must follow.
+func (s *Set) Relayout() {
+	for _, reg := range s.registers {
+		reg.relayout()
+		for _, slot := range reg.records.slots {
+			if slot.present {
+				slot.value.rewiden()
+			}
+		}
+	}
+}
+
+func (reg *register) relayout() {
+	layout, err := reg.set.catalog.Layout(reg.name)
+	reg.set.fail(err)
+	if reg.layout, reg.known = layout, layout != nil; !reg.known {
+		reg.layout = &Layout{}
+	}
+}
+
+func (reg *register) section(kind string, name ...string) section {
+	parts := append([]string{kind + reg.name}, name...)
+	return section{set: reg.set, prefix: strings.Join(parts, separator) + separator}
+}
+
+func (reg *register) index(name string) *index {
+	x := reg.indexes[name]
+	if x == nil {
+		x = &index{section: reg.section(indexKind, name)}
+		reg.indexes[name] = x
+	}
+	return x
+}
+
+// Prefetch reads the records and ids that these transitions need, in few calls to the store.
+func (s *Set) Prefetch(transitions []*Transition) {
+	keys, ids := map[string][]string{}, map[string][]string{}
+	for _, t := range transitions {
+		keys[t.Register] = append(keys[t.Register], t.Key)
+		if t.ID != "" {
+			ids[t.Register] = append(ids[t.Register], claimKey(t))
+		}
+	}
+	for name := range keys {
+		s.register(name).records.load(keys[name])
+		s.register(name).ids.load(ids[name])
+	}
+}
+
+// A Batch is the changes that a store lacks. Clear comes before Rows.
+type Batch struct {
+	Clear []Range
+	Rows  []Row
+}
+
+// Flush hands over the changes. The caller writes them before it uses the Set again.
+func (s *Set) Flush() Batch {
+	var batch Batch
+	for _, reg := range s.registers {
+		if reg.touched == reg.saved {
+			continue
+		}
+		reg.records.flush(&batch)
+		reg.ids.flush(&batch)
+		reg.held.flush(&batch)
+		for _, x := range reg.indexes {
+			x.flush(&batch)
+		}
+		for _, t := range reg.totals {
+			t.flush(&batch)
+		}
+		for _, w := range reg.windows {
+			w.flush(&batch)
+		}
+		batch.Rows = append(batch.Rows, Row{Key: touchedKind + reg.name, Value: strconv.AppendInt(nil, reg.touched, 10)})
+		reg.saved = reg.touched
+	}
+	slices.SortFunc(batch.Rows, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
+	return batch
+}
+
+// Heavy reports that the cache should be flushed and forgotten.
+func (s *Set) Heavy() bool { return s.weight > heavyWeight }
+
+// Forget drops the cache, with any changes that were not flushed.
+func (s *Set) Forget() {
+	s.registers, s.weight = map[string]*register{}, 0
+}
+
+// Discard drops the changes that were not flushed, and keeps the cache of the registers that they spared.
+func (s *Set) Discard() {
+	for name, reg := range s.registers {
+		if reg.touched != reg.saved {
+			delete(s.registers, name)
+		}
+	}
+}
+
+// Attach reads through another transaction from now on.
+func (s *Set) Attach(reader Reader) { s.reader = reader }
+
+// CatchUp drops what the entries after this seq, which another writer added, have made stale.
+func (s *Set) CatchUp(seq int64) {
+	for row, err := range Rows(s.reader, touchedKind, touchedKind+prefixEnd) {
+		if s.fail(err); err != nil {
+			return
+		}
+		if touched, err := strconv.ParseInt(string(row.Value), 10, 64); err != nil || touched > seq {
+			delete(s.registers, row.Key[len(touchedKind):])
+		}
+	}
+}
