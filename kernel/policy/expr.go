@@ -1,0 +1,195 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/writ-policy/writ/kernel/celexpr"
+)
+
+// The variables of expressions. Those from Declared on are std's alone.
+const (
+	VarInput celexpr.Var = iota
+	VarRecord
+	VarFacts
+	VarSettings
+	VarData
+	VarEvidence
+	VarEntry
+	VarBy
+	VarDeclared
+	VarObserved
+	VarSender
+	VarGate
+	VarFindings
+	VarDecrees
+	// Named expressions follow: std's, then the register's.
+	firstLet
+)
+
+var variableNames = []string{
+	"input", "record", "facts", "settings", "data", "evidence", "entry", "by",
+	"declared", "observed", "sender", "gate", "findings", "decrees",
+}
+
+// A scope is the names that an expression may use.
+type scope struct {
+	variables []celexpr.Var
+	// lets lists named expressions in the order of their numbers, of which those before firstVisible are hidden.
+	lets         *[]*Let
+	firstVisible int
+}
+
+var (
+	ruleVariables   = []celexpr.Var{VarInput, VarRecord, VarFacts, VarSettings, VarData}
+	stdVariables    = append(slices.Clone(ruleVariables), VarDeclared, VarObserved, VarSender, VarGate, VarFindings, VarDecrees)
+	recordVariables = []celexpr.Var{VarRecord, VarSettings, VarData}
+)
+
+func (s scope) with(v celexpr.Var) scope {
+	s.variables = append(slices.Clone(s.variables), v)
+	return s
+}
+
+func (s scope) resolve(name string) (celexpr.Var, bool) {
+	if v := celexpr.Var(slices.Index(variableNames, name)); slices.Contains(s.variables, v) {
+		return v, true
+	}
+	for n := s.firstVisible; s.lets != nil && n < len(*s.lets); n++ {
+		if (*s.lets)[n].Name == name {
+			return firstLet + celexpr.Var(n), true
+		}
+	}
+	return 0, false
+}
+
+func (s scope) names() []string {
+	var names []string
+	for _, v := range s.variables {
+		names = append(names, variableNames[v])
+	}
+	for n := s.firstVisible; s.lets != nil && n < len(*s.lets); n++ {
+		names = append(names, (*s.lets)[n].Name)
+	}
+	return names
+}
+
+// An Expr is a CEL expression in a policy. It is compiled when it is first wanted.
+type Expr struct {
+	Text string
+	Pos  Pos
+
+	scope   scope
+	once    sync.Once
+	program *celexpr.Program
+	err     error
+}
+
+// Program returns the compiled expression.
+func (e *Expr) Program() (*celexpr.Program, error) {
+	e.once.Do(func() {
+		e.program, e.err = celexpr.Compile(e.Text, e.scope.resolve)
+		e.err = e.fault(e.err)
+	})
+	return e.program, e.err
+}
+
+func (e *Expr) fault(err error) error {
+	if err == nil || errors.As(err, new(*Fault)) {
+		return err
+	}
+	at := e.Pos
+	if fault := new(celexpr.Fault); errors.As(err, &fault) {
+		at.Line += fault.Line - 1
+	}
+	return &Fault{at, err}
+}
+
+func (i item) expr(s scope) *Expr {
+	if !i.given() {
+		return nil
+	}
+	return &Expr{Text: i.source(), Pos: i.textPos(), scope: s}
+}
+
+func (i item) source() string {
+	if !i.given() {
+		return "null"
+	}
+	if i.node.Kind != yaml.SequenceNode {
+		return i.node.Value
+	}
+	var parts []string
+	for _, part := range i.items() {
+		parts = append(parts, part.source())
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
+
+func (i item) textPos() Pos {
+	if i.node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		return Pos{i.file, i.node.Line + 1}
+	}
+	return Pos{i.file, i.node.Line}
+}
+
+// A Let is a named expression.
+type Let struct {
+	Name string
+	*Expr
+}
+
+// A Template is text with CEL between {{ and }}.
+type Template struct {
+	Text string
+	Pos  Pos
+	// Literals has one more item than Exprs: they alternate.
+	Literals []string
+	Exprs    []*Expr
+}
+
+func (i item) template(s scope) *Template {
+	if !i.given() {
+		return nil
+	}
+	t := &Template{Text: i.text(), Pos: i.textPos()}
+	rest := strings.TrimSpace(t.Text)
+	for {
+		literal, after, _ := strings.Cut(rest, "{{")
+		source, after, closed := strings.Cut(after, "}}")
+		if !closed {
+			t.Literals = append(t.Literals, rest)
+			return t
+		}
+		t.Literals, t.Exprs, rest = append(t.Literals, literal), append(t.Exprs, &Expr{Text: source, Pos: t.Pos, scope: s}), after
+	}
+}
+
+const longestDuration = 50 * 366 * 24 * time.Hour
+
+// ParseDuration reads a positive span of time, such as 90m, 24h, 3d, 2w or 1d12h.
+func ParseDuration(text string) (time.Duration, error) {
+	var total time.Duration
+	rest := text
+	for _, unit := range []struct {
+		suffix string
+		span   time.Duration
+	}{{"w", 7 * 24 * time.Hour}, {"d", 24 * time.Hour}} {
+		digits, after, found := strings.Cut(rest, unit.suffix)
+		if n, err := strconv.ParseUint(digits, 10, 16); found && err == nil && time.Duration(n) <= longestDuration/unit.span {
+			total, rest = total+time.Duration(n)*unit.span, after
+		}
+	}
+	span, err := time.ParseDuration(rest)
+	if err != nil && rest != "" || span < 0 || span > longestDuration || total+span <= 0 {
+		return 0, fmt.Errorf("%q is not a span of time, of at most 50 years, such as 90m, 24h, 3d or 2w", text)
+	}
+	return total + span, nil
+}

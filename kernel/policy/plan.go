@@ -1,0 +1,274 @@
+package policy
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel/budget"
+	"github.com/writ-policy/writ/kernel/celexpr"
+	"github.com/writ-policy/writ/kernel/regorule"
+)
+
+// A Plan is all that judges one action of one register, and nothing else.
+type Plan struct {
+	// Register and Action are nil if the policy has none such.
+	Register *Register
+	Action   *Action
+	// Stages are std's, and Gates the register's own.
+	Stages []Stage
+	Gates  Stage
+	Ladder Ladder
+	// Signed and Authentic are std's answers on the sender.
+	Signed, Authentic celexpr.Var
+	// Denies asks at once for every Rego rule that is sure to run; it is nil if fewer than two are.
+	Denies func() (*regorule.Query, error)
+
+	policy   *Policy
+	declared value.Object
+	lets     []*Let
+}
+
+// A Stage is steps that run together. With First, they stop at the first that holds or refuses.
+type Stage struct {
+	Name  string
+	First bool
+	Steps []Step
+}
+
+// A Step is one rule, or one declaration with the rule of std that it stands for.
+type Step struct {
+	*Rule
+	// Guard is the rule's When, unless the declarations alone have made that true.
+	Guard *Expr
+	Std   *Rule
+	// One of these is set together with Std.
+	Evidence *Evidence
+	Canon    *Canon
+	Total    *Total
+	// Query is set for a Rego rule, and Batched is its place in the plan's Denies, or -1.
+	Query   func() (*regorule.Query, error)
+	Batched int
+}
+
+// Plan returns the plan of an action, which need not exist.
+func (p *Policy) Plan(register, action string) (*Plan, error) {
+	r, err := p.Register(register)
+	if err != nil {
+		return nil, err
+	}
+	if r == nil {
+		register = ""
+	} else if a := r.Action(action); a != nil {
+		return a.plan()
+	}
+	if plan, known := p.unknown.Load(register); known {
+		return plan.(*Plan), nil
+	}
+	plan, err := p.newPlan(r, nil)
+	if err == nil {
+		p.unknown.Store(register, plan)
+	}
+	return plan, err
+}
+
+func (p *Policy) newPlan(r *Register, a *Action) (*Plan, error) {
+	plan := &Plan{
+		Register: r, Action: a, Ladder: p.std.ladder, Signed: p.std.signed, Authentic: p.std.authentic,
+		policy: p, declared: p.declared(r, a), lets: p.std.lets,
+	}
+	if r != nil {
+		plan.lets = r.numbered
+	}
+	for _, stage := range p.std.stages {
+		planned := Stage{Name: stage.name, First: stage.first}
+		for _, rule := range stage.rules {
+			if step, needed := plan.settle(rule); needed {
+				planned.Steps = append(planned.Steps, step)
+			}
+		}
+		plan.Stages = append(plan.Stages, planned)
+	}
+	if a != nil {
+		plan.Gates = Stage{Name: "rules", First: a.First, Steps: r.steps(a, p.std)}
+		plan.planRego()
+	}
+	return plan, nil
+}
+
+// settle decides once what the declarations alone decide of one of std's rules.
+func (plan *Plan) settle(rule *Rule) (step Step, needed bool) {
+	step = Step{Rule: rule, Guard: rule.When}
+	if applies, settled := plan.constant(rule.When); settled {
+		if step.Guard = nil; !applies {
+			return step, false
+		}
+	}
+	holds, settled := plan.constant(rule.Require)
+	return step, !settled || !holds
+}
+
+func (plan *Plan) constant(e *Expr) (result, settled bool) {
+	if e == nil {
+		return true, true
+	}
+	program, err := e.Program()
+	if err != nil || !program.ReadsOnly(func(v celexpr.Var, _ []string) bool { return v == VarDeclared }) {
+		return false, false
+	}
+	out, err := program.Eval(celexpr.NewFrame(plan, &budget.Budget{}))
+	if err == nil {
+		result, err = celexpr.Bool(out)
+	}
+	return result, err == nil
+}
+
+// Variable gives the variables that are the same for every transition of the plan.
+func (plan *Plan) Variable(v celexpr.Var) any {
+	if v == VarDeclared {
+		return plan.declared
+	}
+	return plan.policy.Variable(v)
+}
+
+// Variable gives the variables that are the same for every transition.
+func (p *Policy) Variable(v celexpr.Var) any {
+	switch v {
+	case VarSettings:
+		return p.Settings
+	case VarData:
+		data, err := p.data()
+		if err != nil {
+			return err
+		}
+		return data
+	}
+	return errors.New("that name has no value here")
+}
+
+// Let returns the named expression that a variable stands for, or nil.
+func (plan *Plan) Let(v celexpr.Var) *Let {
+	if v < firstLet {
+		return nil
+	}
+	return plan.lets[v-firstLet]
+}
+
+// IsStd reports whether a named expression is one of std's.
+func (plan *Plan) IsStd(v celexpr.Var) bool { return int(v-firstLet) < len(plan.policy.std.lets) }
+
+func (r *Register) steps(a *Action, s *std) []Step {
+	var steps []Step
+	for _, gate := range a.Evidence {
+		steps = append(steps, Step{Rule: &gate.Rule, Guard: gate.When, Std: s.evidence, Evidence: gate})
+	}
+	for _, gate := range a.Canon {
+		steps = append(steps, Step{Rule: &gate.Rule, Std: s.canon, Canon: gate})
+	}
+	for _, rule := range r.Rules {
+		if rule.Judges(a.Name) {
+			steps = append(steps, Step{Rule: rule, Guard: rule.When})
+		}
+	}
+	for _, total := range r.Totals {
+		if total.Bounded() && total.Judges(a.Name) {
+			steps = append(steps, Step{Rule: &total.Rule, Std: s.bound, Total: total})
+		}
+	}
+	return steps
+}
+
+func (plan *Plan) planRego() {
+	query := func(denies ...string) func() (*regorule.Query, error) {
+		return sync.OnceValues(func() (*regorule.Query, error) {
+			if _, err := plan.policy.data(); err != nil {
+				return nil, err
+			}
+			return plan.policy.rego.Query(denies...)
+		})
+	}
+	var sure []string
+	for i := range plan.Gates.Steps {
+		step := &plan.Gates.Steps[i]
+		if step.Batched = -1; step.Deny == "" {
+			continue
+		}
+		step.Query = query(step.Deny)
+		if step.Guard == nil && !plan.Gates.First {
+			step.Batched, sure = len(sure), append(sure, step.Deny)
+		}
+	}
+	if len(sure) > 1 {
+		plan.Denies = query(sure...)
+	}
+}
+
+// declared is what std sees of the declarations.
+func (p *Policy) declared(r *Register, a *Action) value.Object {
+	ranks := value.Object{}
+	for rank, role := range p.Ladder {
+		ranks[role] = int64(rank)
+	}
+	d := value.Object{
+		"registers": (*registersNode)(p), "ladder": celexpr.Texts(p.Ladder), "ranks": ranks,
+		"register": nil, "action": nil, "from": nil, "role": nil, "via": nil, "schema": false,
+	}
+	if r == nil {
+		return d
+	}
+	d["register"], d["actions"], d["live"] = r.Name, celexpr.Texts(r.ActionNames()), celexpr.Texts(r.Live())
+	if a == nil {
+		return d
+	}
+	d["action"], d["schema"] = a.Name, a.Schema != nil
+	if a.From != nil {
+		d["from"] = celexpr.Texts(a.From)
+	}
+	if a.Role != "" {
+		d["role"] = a.Role
+	}
+	if a.Via != "" {
+		d["via"] = a.Via
+	}
+	return d
+}
+
+type registersNode Policy
+
+var _ facts.Node = (*registersNode)(nil)
+
+func (n *registersNode) Names() []string { return (*Policy)(n).RegisterNames() }
+
+func (n *registersNode) Member(name string) (any, bool) {
+	r, err := (*Policy)(n).Register(name)
+	if err != nil || r == nil {
+		return err, err != nil
+	}
+	return value.Object{
+		"builtin": r.Builtin, "actions": celexpr.Texts(r.ActionNames()), "live": celexpr.Texts(r.Live()), "rules": celexpr.Texts(r.RuleIDs()),
+	}, true
+}
+
+// RegisterNames lists the registers that can be read, sorted.
+func (p *Policy) RegisterNames() []string {
+	registers, _ := p.Registers()
+	names := make([]string, len(registers))
+	for i, r := range registers {
+		names[i] = r.Name
+	}
+	return names
+}
+
+// RuleIDs lists the ids of the register's own rules, gates and bounds, sorted.
+func (r *Register) RuleIDs() []string {
+	var ids []string
+	for _, action := range r.Actions {
+		for _, rule := range r.Gates(action) {
+			ids = append(ids, rule.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

@@ -1,0 +1,100 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/writ-policy/writ/kernel/celexpr"
+)
+
+// Interface is the version of what std sees and answers. A ratified bundle names the one that it was written for.
+const Interface = 1
+
+// stdFiles are the files of std that are not registers.
+var stdFiles = []string{"std/stages.yaml", "std/gates.yaml", "std/ladder.yaml"}
+
+type std struct {
+	lets   []*Let
+	stages []stdStage
+	// The rules that a register's declarations stand for.
+	evidence, canon, bound *Rule
+	ladder                 Ladder
+	signed, authentic      celexpr.Var
+}
+
+type stdStage struct {
+	name  string
+	first bool
+	rules []*Rule
+}
+
+// A Ladder is the three questions that std's decree ladder answers.
+type Ladder struct {
+	Pos                    Pos
+	Imposes, Lifts, Spends *Expr
+}
+
+func readStd(b Bundle) (*std, error) {
+	var sources [3]item
+	var faults [3]error
+	var reading sync.WaitGroup
+	for i, file := range stdFiles {
+		reading.Go(func() { sources[i], faults[i] = b.document(file) })
+	}
+	if reading.Wait(); errors.Join(faults[:]...) != nil {
+		return nil, errors.Join(faults[:]...)
+	}
+	stages, gates, ladder := sources[0], sources[1], sources[2].get("ladder")
+	if version := stages.get("interface").text(); version != strconv.Itoa(Interface) {
+		return nil, fmt.Errorf("the policy's std is written for interface version %q, and this Writ has version %d; install a newer Writ", version, Interface)
+	}
+	s := &std{}
+	names := scope{variables: stdVariables, lets: &s.lets}
+	for _, source := range sources {
+		for name, let := range source.get("let").members() {
+			s.lets = append(s.lets, &Let{name, let.expr(names)})
+		}
+	}
+	for _, source := range stages.get("stages").items() {
+		stage := stdStage{name: source.get("name").text(), first: source.get("order").text() == "first"}
+		for _, rule := range source.get("rules").items() {
+			stage.rules = append(stage.rules, readRule(rule, names))
+		}
+		s.stages = append(s.stages, stage)
+	}
+	s.evidence, s.canon, s.bound = readRule(gates.get("evidence"), names), readRule(gates.get("canon"), names), readRule(gates.get("bound"), names)
+	s.ladder = Ladder{ladder.pos(), ladder.get("imposes").expr(names), ladder.get("lifts").expr(names), ladder.get("spends").expr(names)}
+	var hasSigned, hasAuthentic bool
+	s.signed, hasSigned = names.resolve("signed")
+	s.authentic, hasAuthentic = names.resolve("authentic")
+	if !hasSigned || !hasAuthentic || slices.Contains(s.exprs(), nil) {
+		return nil, errors.New("the policy's std lacks a part that its interface needs")
+	}
+	return s, nil
+}
+
+// exprs lists the expressions that std must have.
+func (s *std) exprs() []*Expr {
+	exprs := []*Expr{s.ladder.Imposes, s.ladder.Lifts, s.ladder.Spends}
+	for _, let := range s.lets {
+		exprs = append(exprs, let.Expr)
+	}
+	for _, rule := range s.rules() {
+		exprs = append(exprs, rule.Require)
+	}
+	return exprs
+}
+
+func (s *std) rules() []*Rule {
+	rules := []*Rule{s.evidence, s.canon, s.bound}
+	for _, stage := range s.stages {
+		rules = append(rules, stage.rules...)
+	}
+	return rules
+}
+
+// StageRules lists std's rules of stages 1 to 3, which judge every register.
+func (p *Policy) StageRules() []*Rule { return p.std.rules()[3:] }

@@ -1,0 +1,234 @@
+// Package shape describes what a rule may read, so that a typo fails the load in CEL and in Rego alike.
+package shape
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/schemas/nearmiss"
+)
+
+// A Shape says what is known of a value. A nil *Shape is a value of which nothing is known.
+type Shape struct {
+	// Types lists JSON Schema's names of the types that it may have; empty for any.
+	Types []string
+	// Enum lists the texts that it may be, and Noun says what they are: "a state of tasks".
+	Enum []string
+	Noun string
+
+	// Members are an object's known members, and Other is the shape of the rest.
+	Members map[string]*Shape
+	Other   *Shape
+	// Closed says that there are no others, and Noun then says what the members are. If it is also Lenient,
+	// only a near miss of a known member is a fault.
+	Closed, Lenient bool
+	// Key is the shape of an object's keys, and Item that of a list's items.
+	Key, Item *Shape
+
+	// Optional says that the object that holds it may lack it.
+	Optional bool
+	// Read is set once a rule has named it as a member.
+	Read bool
+}
+
+// Of is a value of one type.
+func Of(typ string) *Shape { return &Shape{Types: []string{typ}} }
+
+// OneOf is one of some texts.
+func OneOf(noun string, texts []string) *Shape {
+	return &Shape{Types: []string{"string"}, Enum: texts, Noun: noun}
+}
+
+// Object has exactly these members.
+func Object(noun string, members map[string]*Shape) *Shape {
+	return &Shape{Types: []string{"object"}, Members: members, Closed: true, Noun: noun}
+}
+
+// MapOf is an object with any keys.
+func MapOf(member *Shape) *Shape { return &Shape{Types: []string{"object"}, Other: member} }
+
+// ListOf is a list.
+func ListOf(item *Shape) *Shape { return &Shape{Types: []string{"array"}, Item: item} }
+
+// May reports whether the value can have this type. A whole number is both an integer and a number.
+func (s *Shape) May(typ string) bool {
+	return s == nil || len(s.Types) == 0 || slices.Contains(s.Types, typ) ||
+		isNumeric(typ) && slices.ContainsFunc(s.Types, isNumeric)
+}
+
+func isNumeric(typ string) bool { return typ == "number" || typ == "integer" }
+
+// Describe names the types for a message.
+func (s *Shape) Describe() string { return strings.Join(s.Types, " or ") }
+
+// Member is the shape of a member, or an error if it cannot exist.
+func (s *Shape) Member(name string) (*Shape, error) {
+	if s == nil {
+		return nil, nil
+	}
+	if member, known := s.Members[name]; known {
+		if member != nil {
+			member.Read = true
+		}
+		return member, nil
+	}
+	if !s.May("object") {
+		return nil, fmt.Errorf("%q is read from a value of type %s, which has no fields", name, s.Describe())
+	}
+	if s.Closed {
+		known := slices.Sorted(maps.Keys(s.Members))
+		if hint := nearmiss.Suggest(name, known); hint != "" || !s.Lenient {
+			return nil, Unknown(name, s.Noun, known)
+		}
+	}
+	return s.Other, s.Key.Admits(name)
+}
+
+// Unknown is the error for a name that does not exist, with the name that was meant or those that do.
+func Unknown(name, noun string, known []string) error {
+	hint := nearmiss.Suggest(name, known)
+	if hint == "" && len(known) > 0 && len(known) <= 12 {
+		hint = " (there are: " + strings.Join(known, ", ") + ")"
+	}
+	return fmt.Errorf("%q is not %s%s", name, noun, hint)
+}
+
+// Element is the shape of a member or an item that is chosen while the rule runs.
+func (s *Shape) Element() *Shape {
+	if s == nil {
+		return nil
+	}
+	s.ReadAll()
+	if s.Item != nil {
+		return s.Item
+	}
+	return s.Other
+}
+
+// ReadAll marks every member, at any depth, as read.
+func (s *Shape) ReadAll() {
+	if s == nil {
+		return
+	}
+	for _, member := range s.Members {
+		if member != nil && !member.Read {
+			member.Read = true
+			member.ReadAll()
+		}
+	}
+}
+
+// Keys is the shape of what a loop over the value binds as the key.
+func (s *Shape) Keys() *Shape {
+	if s == nil {
+		return nil
+	}
+	return s.Key
+}
+
+// Admits returns an error if the value can never equal this literal.
+func (s *Shape) Admits(literal any) error {
+	if s == nil || literal == nil {
+		return nil
+	}
+	if !s.May(typeOf(literal)) {
+		return fmt.Errorf("a value of type %s is compared with %s, which it never equals", s.Describe(), value.Append(nil, literal))
+	}
+	if text, ok := literal.(string); ok && s.Enum != nil && !slices.Contains(s.Enum, text) {
+		return Unknown(text, s.Noun, s.Enum)
+	}
+	return nil
+}
+
+func typeOf(v any) string {
+	switch v.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return "boolean"
+	case string:
+		return "string"
+	case []any:
+		return "array"
+	case value.Object:
+		return "object"
+	}
+	return "number"
+}
+
+// FromValue describes a constant, such as the settings. noun says what its members are.
+func FromValue(noun string, v any) *Shape {
+	object, ok := v.(value.Object)
+	switch {
+	case v == nil:
+		return &Shape{}
+	case !ok:
+		return Of(typeOf(v))
+	}
+	members := make(map[string]*Shape, len(object))
+	for name, member := range object {
+		members[name] = FromValue(noun, member)
+	}
+	return Object(noun, members)
+}
+
+// Union describes a value that has one of two shapes.
+func Union(a, b *Shape) *Shape {
+	if a == nil || b == nil {
+		return nil
+	}
+	if a == b {
+		return a
+	}
+	u := &Shape{Noun: a.Noun, Optional: a.Optional || b.Optional, Key: Union(a.Key, b.Key)}
+	if len(a.Types) > 0 && len(b.Types) > 0 {
+		u.Types = join(a.Types, b.Types)
+	}
+	if a.Enum != nil && b.Enum != nil {
+		u.Enum = join(a.Enum, b.Enum)
+	}
+	u.Item = unionWhere("array", a, b, a.Item, b.Item)
+	u.Other = unionWhere("object", a, b, a.Other, b.Other)
+	if a.Closed || b.Closed {
+		open := func(s *Shape) bool { return s.Lenient || !s.Closed && s.May("object") }
+		u.Closed, u.Lenient = true, open(a) || open(b)
+		if !a.Closed {
+			u.Noun = b.Noun
+		}
+	}
+	if a.Members != nil || b.Members != nil {
+		u.Members = map[string]*Shape{}
+		u.addMembers(a, b)
+		u.addMembers(b, a)
+	}
+	return u
+}
+
+func (s *Shape) addMembers(from, other *Shape) {
+	for name, member := range from.Members {
+		if twin, both := other.Members[name]; both {
+			member = Union(member, twin)
+		} else if member != nil {
+			optional := *member
+			optional.Optional, member = true, &optional
+		}
+		s.Members[name] = member
+	}
+}
+
+func unionWhere(typ string, a, b, ofA, ofB *Shape) *Shape {
+	switch {
+	case !a.May(typ):
+		return ofB
+	case !b.May(typ):
+		return ofA
+	}
+	return Union(ofA, ofB)
+}
+
+func join(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}

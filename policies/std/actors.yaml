@@ -1,0 +1,75 @@
+register: actors
+description: Who is enrolled, with their SSH public keys, roles and attributes.
+
+let:
+  quorum: settings.canon.policy.approvals
+  is_owner: record.state == 'active' && 'owner' in record.fields.roles
+  stays_owner: "input.action != 'revoke' && (has(input.body.roles) ? 'owner' in input.body.roles : is_owner)"
+  changes_owners: is_owner != stays_owner || is_owner && has(input.body.keys) && input.body.keys != record.fields.keys
+  taken: input.body.?keys.orValue([]).filter(key, facts.actors.index.key[key].exists(name, name != input.key))
+
+actions:
+  enrol:
+    from: [new, revoked]
+    to: active
+    role: owner
+    schema:
+      type: object
+      additionalProperties: false
+      required: [keys, roles, attributes]
+      properties: &actor
+        keys:
+          type: array
+          minItems: 1
+          uniqueItems: true
+          items: {type: string, pattern: "^[a-z0-9@.-]+ [A-Za-z0-9+/]+=*$"}
+        roles: {type: array, uniqueItems: true, items: {type: string, minLength: 1}}
+        attributes: {type: object}
+    evidence: &quorum
+      - id: owner-quorum
+        when: changes_owners
+        action: approve
+        role: owner
+        count: quorum - 1
+        exclude: [input.actor]
+        match: evidence.body.action == input.action && evidence.body.change == input.body
+        effect: hold
+        message: "changing the owners or their keys takes {{ quorum }} owners"
+  update:
+    from: [active]
+    role: owner
+    schema: {type: object, additionalProperties: false, minProperties: 1, properties: *actor}
+    evidence: *quorum
+  revoke:
+    from: [active]
+    to: revoked
+    role: owner
+    schema: {type: object, additionalProperties: false, properties: {reason: {type: string}}}
+    sets: []
+    evidence: *quorum
+  approve:
+    role: owner
+    schema:
+      type: object
+      additionalProperties: false
+      required: [action, change]
+      properties:
+        action: {enum: [enrol, update, revoke]}
+        change: {type: object}
+    sets: []
+
+indexes:
+  key: record.fields.?keys
+  role: "record.state == 'active' ? record.fields.roles : null"
+
+rules:
+  - id: key-taken
+    on: [enrol, update]
+    require: size(taken) == 0
+    message: "that key already serves {{ facts.actors.index.key[taken[0]].join(', ') }}; one key serves one actor"
+
+  - id: last-owner
+    on: [update, revoke]
+    when: is_owner && !stays_owner
+    require: size(facts.actors.index.role.owner) > quorum
+    message: "without {{ input.key }}, fewer owners would be left than the {{ quorum }} that a change of policy needs"

@@ -1,0 +1,153 @@
+register: decrees
+description: Rulings that hold, refuse or pass transitions, each from a rung of the ladder.
+
+let:
+  own_rank: "math.least([size(declared.ladder)] + roles.filter(role, role in rank).map(role, rank[role]))"
+  earlier_rank: rank[?record.fields.rung].orValue(0)
+  scoped: >-
+    declared.registers.filter(r, !declared.registers[r].builtin && input.body.?register.orValue(r) == r).map(r, declared.registers[r])
+  rule_ids: scoped.map(r, r.rules).flatten()
+  unknown: >-
+    (has(input.body.action) && !scoped.exists(r, input.body.action in r.actions) ? ['action ' + input.body.action] : []) +
+    (has(input.body.rule) && !(input.body.rule in rule_ids) ? ['rule ' + input.body.rule] : []) +
+    input.body.?lifts.orValue([]).filter(name, name != 'all' && !(name in rule_ids) && !(name in facts.decrees.records))
+    .map(name, 'rule or decree ' + name)
+  verdict: observed.answered
+  beyond: >-
+    verdict.findings.filter(f, (f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1) <
+    rank[?input.body.rung].orValue(0))
+
+actions:
+  issue:
+    from: [new]
+    to: active
+    order: first
+    schema:
+      type: object
+      additionalProperties: false
+      required: [effect, reason, author, rung]
+      properties:
+        effect: &effect {enum: [pass, hold, refuse]}
+        reason: &text {type: string, minLength: 1}
+        author: *text
+        rung: *text
+        register: *text
+        action: *text
+        key: *text
+        actor: *text
+        rule: *text
+        digest: &digest {type: string, pattern: "^[0-9a-f]{64}$"}
+        lifts: {type: array, minItems: 1, items: *text}
+        from: &time {type: string, format: date-time, pattern: '^[12]\d{3}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$'}
+        until: *time
+        uses: {type: integer, minimum: 1, maximum: 1000000000}
+  answer:
+    to: active
+    order: first
+    schema:
+      type: object
+      additionalProperties: false
+      required: [effect, reason, author, rung, held, register, key, digest, lifts, uses]
+      properties:
+        effect: *effect
+        reason: *text
+        author: *text
+        rung: *text
+        held: {type: integer, minimum: 1}
+        register: *text
+        key: *text
+        digest: *digest
+        lifts: {type: array, items: *text}
+        uses: {type: integer, const: 1}
+  repeal:
+    from: [active]
+    to: repealed
+    schema: {type: object, additionalProperties: false, properties: {reason: *text}}
+    sets: []
+  use:
+    via: kernel
+    schema:
+      type: object
+      properties: {uses: {type: integer}, entry: {type: integer}}
+    sets: [uses]
+
+# A decree that can still apply is listed under the narrowest part of its scope. `digests` tells whether any has
+# only a digest, since working that out costs time.
+indexes:
+  scope: >-
+    record.state != 'active' || record.fields.?uses.orValue(1) == 0 ? null :
+    ['key', 'digest', 'actor', 'rule', 'action', 'register'].filter(part, part in record.fields)[?0]
+    .optMap(part, [part + ' ' + record.fields[part]] + (part == 'digest' ? ['digests'] : [])).orValue(['any'])
+
+rules:
+  - id: rung
+    on: [issue, answer]
+    require: input.body.author == input.actor && input.body.rung in rank && input.body.rung in roles
+    message: "{{ input.actor }} may decree only in their own name, from a rung that they hold; the ladder is: {{ declared.ladder.join(', ') }}"
+
+  - id: decree-name
+    on: [issue]
+    require: input.key != 'all' && !input.key.startsWith('answer/') && !declared.registers.exists(r, input.key in declared.registers[r].rules)
+    message: "a decree cannot be named `all`, answer/…, or as a rule is"
+
+  - id: ladder-lock
+    on: [issue, answer]
+    require: "!has(input.body.register) || !declared.registers[?input.body.register].builtin.orValue(false)"
+    message: "no decree applies to {{ input.body.register }}, so that the ladder can never be locked or bypassed"
+
+  - id: decree-scope
+    on: [issue]
+    require: size(scoped) > 0 && size(unknown) == 0
+    message: "the decree would never apply: there is no {{ size(scoped) == 0 ? 'register ' + input.body.register : unknown.join(', no ') }}"
+
+  - id: decree-lifts
+    on: [issue]
+    require: has(input.body.lifts) == (input.body.effect == 'pass')
+    message: "a pass decree, and no other, names what it lifts: --lifts RULE, --lifts DECREE or --lifts all"
+
+  - id: decree-uses
+    on: [issue]
+    require: "!has(input.body.uses) || input.body.effect == 'pass'"
+    message: "only a pass decree has uses, since a use is spent by the transition that it admits; end this one with --until"
+
+  - id: decree-expired
+    on: [issue]
+    when: has(input.body.until)
+    require: timestamp(input.body.until) > timestamp(input.at) && timestamp(input.body.until) > timestamp(input.body.?from.orValue(input.at))
+    message: "the decree would never apply: {{ input.body.until }} is past, or not after its start"
+
+  - id: answer-verdict
+    on: [answer]
+    require: >-
+      verdict != null && size(verdict.findings) > 0 && input.key == 'answer/' + verdict.digest.substring(0, 16) &&
+      [input.body.register, input.body.key, input.body.digest] == [verdict.register, verdict.key, verdict.digest] &&
+      input.body.lifts == verdict.findings.map(f, f.name)
+    message: "entry {{ input.body.held }} is not a hold or a refusal that this answer names; `writ queue` lists what waits"
+
+  - id: answer-lapsed
+    on: [answer]
+    require: verdict.revised < input.body.held
+    message: "{{ verdict.key }} changed in entry {{ verdict.revised }}, after that verdict; its sender must send it again"
+
+  - id: own-transition
+    on: [answer]
+    when: input.body.effect == 'pass'
+    require: "!(verdict.actor + '/').startsWith(input.actor + '/')"
+    message: "nobody passes their own transition; {{ verdict.actor }} needs another's answer"
+
+  - id: answer-rung
+    on: [answer]
+    when: input.body.effect == 'pass'
+    require: size(beyond.filter(f, f.name != input.key)) == 0
+    message: "the rung {{ input.body.rung }} cannot lift {{ beyond.map(f, f.name).join(', ') }}"
+
+  - id: outranked
+    on: [answer]
+    when: record.state == 'active' && record.fields.uses > 0 && verdict.revised < record.fields.held
+    require: rank[input.body.rung] <= earlier_rank
+    message: "{{ record.fields.author }} ({{ record.fields.rung }}) has answered this, and only that rung or a higher one replaces the answer"
+
+  - id: outranked
+    on: [repeal]
+    require: own_rank <= earlier_rank
+    message: "{{ input.key }} is a decree of the rung {{ record.fields.rung }}, which {{ input.actor }} does not reach"

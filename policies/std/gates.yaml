@@ -1,0 +1,45 @@
+# The rules that a register's declarations stand for. `gate` is the declaration, with what was observed for it.
+
+let:
+  excluded: "gate.exclude != null ? gate.exclude : [input.actor, observed.creator]"
+  resets: >-
+    gate.reset_by != null ? gate.reset_by.filter(a, a in record.last).map(a, record.last[a].seq) :
+    observed.changes.filter(c, !(c.action in gate.actions)).map(c, c.seq) +
+    (input.action in record.last ? [record.last[input.action].seq] : [])
+  # Each candidate, with the first reason for which it does not count, or ''.
+  weighed: >-
+    gate.candidates.map(c, {'seq': c.seq, 'actor': c.actor, 'why':
+    resets.exists(seq, c.seq <= seq) ? 'was given before the edit or use in entry ' + string(math.greatest(resets)) :
+    gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
+    gate.signed && !c.signed ? 'is unsigned' :
+    c.actor in excluded ? (c.actor == input.actor ? "is the sender's own" :
+      gate.exclude == null ? "is the record's creator's own" : 'is from an excluded actor') :
+    gate.signed && (c.by.state == 'revoked' || c.signer != '' && !(c.signer in c.by.fields.?keys.orValue([])))
+      ? 'was signed with a key that is revoked' :
+    gate.role != null && !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor who is not a ' + gate.role :
+    gate.withdrawals.exists(w, w.actor == c.actor && w.seq > c.seq) ? 'was withdrawn' :
+    !c.matches ? 'is about something else: it does not match' : ''})
+  counted: weighed.filter(c, c.why == '').map(c, c.actor).distinct()
+  near_misses: weighed.filter(c, !(c.actor in counted))
+
+  crossings: gate.moves.filter(m, m.amount > 0 && m.over > 0 || m.amount < 0 && m.under > 0)
+
+evidence:
+  require: size(counted) >= gate.count
+  message: >-
+    {{ input.action }} needs {{ gate.actions.join(' or ') }} from {{ gate.count }} {{ gate.role != null ? gate.role : 'actor' }}{{
+    gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}, so {{ gate.count - size(counted) }} missing{{
+    near_misses.slice(math.greatest(0, size(near_misses) - 10), size(near_misses))
+    .map(c, '; entry ' + string(c.seq) + ' by ' + c.actor + ' ' + c.why).join() }}
+
+canon:
+  require: facts.canon.records[?gate.name].fields.sha256.optMap(ratified, ratified == gate.digest).orValue(false)
+  message: >-
+    {{ gate.digest }} is not the ratified {{ gate.name }}, {{
+    facts.canon.records[?gate.name].fields.sha256.optMap(ratified, 'which is ' + ratified).orValue('for none is ratified yet') }}
+
+bound:
+  require: size(crossings) == 0
+  message: >-
+    {{ crossings.map(m, gate.name + (m.by == '' ? '' : ' of ' + m.by) + ' would go from ' + m.from + ' to ' + m.to +
+    (m.amount > 0 ? ', over its maximum of ' + m.max : ', under its minimum of ' + m.min)).join('; ') }}

@@ -1,0 +1,45 @@
+# The decree ladder. `decrees` are those that may concern the transition, and `findings` what the rules found.
+# A rung's rank is its place in the ladder, so a lower number outranks a higher one.
+
+let:
+  rank: declared.ranks
+  standing: >-
+    decrees.filter(d, d.state == 'active' && d.fields.?uses.orValue(1) > 0 &&
+    (!has(d.fields.from) || timestamp(input.at) >= timestamp(d.fields.from)) &&
+    (!has(d.fields.until) || timestamp(input.at) < timestamp(d.fields.until)) &&
+    (!has(d.fields.held) || observed.revised < d.fields.held))
+  in_scope: >-
+    standing.filter(d,
+    (!has(d.fields.register) || d.fields.register == input.register) &&
+    (!has(d.fields.action) || d.fields.action == input.action) &&
+    (!has(d.fields.key) || d.fields.key == input.key) &&
+    (!has(d.fields.actor) || d.fields.actor == input.actor ||
+      d.fields.effect != 'pass' && input.actor.startsWith(d.fields.actor + '/')) &&
+    (!has(d.fields.rule) || findings.exists(f, f.rule == d.fields.rule)) &&
+    (!has(d.fields.digest) || d.fields.digest == input.digest))
+  obstacles: in_scope.filter(d, d.fields.effect != 'pass')
+  # Nobody passes their own transition. Those without a limit come first, so that no use is wasted.
+  waivers: >-
+    in_scope.filter(d, d.fields.effect == 'pass' && d.fields.rung in rank &&
+    !(input.actor + '/').startsWith(d.fields.author + '/') &&
+    cel.bind(author, facts.actors.records[d.fields.author], author.state == 'active' && d.fields.rung in author.fields.roles))
+    .sortBy(d, (has(d.fields.uses) ? 'limited ' : 'endless ') + d.key)
+  # What a waiver must name, and the rank that it needs, for each finding and then each obstacle.
+  demands: >-
+    findings.map(f, {'name': f.rule, 'rank': f.effect in ['warn', 'mark'] ? -1 :
+    f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1}) +
+    obstacles.map(d, {'name': d.key, 'rank': rank[?d.fields.rung].orValue(0)})
+  lifted_by: >-
+    demands.map(demand, waivers.filter(w, rank[w.fields.rung] <= demand.rank &&
+    w.fields.lifts.exists(name, name in ['all', demand.name]))[?0].key.orValue(''))
+
+ladder:
+  # The findings that decrees add.
+  imposes: >-
+    obstacles.map(d, {'decree': d.key, 'effect': d.fields.effect, 'waivable': d.fields.rung, 'message':
+    (d.fields.effect == 'hold' ? 'held' : 'refused') + ' by the decree ' + d.key + ' of ' + d.fields.author +
+    ' (' + d.fields.rung + '): ' + d.fields.reason})
+  # For each finding and then each that was added, the decree that lifts it, or ''.
+  lifts: lifted_by
+  # The decrees that lose a use if the transition passes.
+  spends: "waivers.filter(w, has(w.fields.uses) && w.key in lifted_by).map(w, {'decree': w.key, 'left': w.fields.uses - 1})"
