@@ -1,0 +1,148 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// A request is one call of Append that waits for its transaction.
+type request struct {
+	pending   []pending
+	decisions []Decision
+	err       error
+	done      chan struct{}
+}
+
+// newRequest checks the signatures, so that the writer's turn is not spent on them.
+func (j *Journal) newRequest(transitions []Transition) *request {
+	r := &request{pending: make([]pending, len(transitions)), decisions: make([]Decision, len(transitions)), done: make(chan struct{})}
+	for i, t := range transitions {
+		r.pending[i].Transition = t
+	}
+	inParallel(r.pending, slices.ContainsFunc(transitions, func(t Transition) bool { return t.Signature != "" }), func(p *pending) {
+		if p.prepare(j.origin); p.err == nil {
+			p.Body = value.Clone(p.Body) // the facts will keep it
+		}
+	})
+	return r
+}
+
+func submitRequests(s *Session, group ...*request) {
+	var transitions []*Transition
+	for _, r := range group {
+		for i := range r.pending {
+			if r.pending[i].err == nil {
+				transitions = append(transitions, &r.pending[i].Transition)
+			}
+		}
+	}
+	s.facts.Prefetch(transitions)
+	for _, r := range group {
+		for i := range r.pending {
+			r.decisions[i] = s.decide(&r.pending[i], true)
+		}
+	}
+}
+
+// Append judges transitions in order and journals each verdict. When it returns without an error, they are
+// durable. Calls that wait at the same time share one commit.
+func (j *Journal) Append(ctx context.Context, transitions ...Transition) ([]Decision, error) {
+	r := j.newRequest(transitions)
+	if slices.ContainsFunc(transitions, mayFailTransaction) {
+		r.err = j.Update(ctx, func(s *Session) error { submitRequests(s, r); return nil })
+	} else {
+		j.appendInGroup(ctx, r)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return r.decisions, nil
+}
+
+// AppendAtomic is Append, except that it writes nothing unless every transition passes.
+func (j *Journal) AppendAtomic(ctx context.Context, transitions ...Transition) ([]Decision, error) {
+	r := j.newRequest(transitions)
+	err := j.Update(ctx, func(s *Session) error {
+		if submitRequests(s, r); slices.ContainsFunc(r.decisions, func(d Decision) bool { return !d.Passed() }) {
+			for i := range r.decisions {
+				if r.decisions[i].Seq > s.synced {
+					r.decisions[i].Seq = 0
+				}
+			}
+			return ErrNotAllPassed
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, ErrNotAllPassed) {
+		return nil, err
+	}
+	return r.decisions, nil
+}
+
+func (j *Journal) appendInGroup(ctx context.Context, r *request) {
+	j.mu.Lock()
+	j.waiting = append(j.waiting, r)
+	j.mu.Unlock()
+	var err error
+	select {
+	case <-r.done:
+		return
+	case <-ctx.Done():
+		err = ctx.Err()
+	case j.turn <- struct{}{}:
+		err = j.lead(ctx, r)
+		<-j.turn
+	}
+	if j.withdraw(r) {
+		r.err = err
+		return
+	}
+	<-r.done
+}
+
+// withdraw reports whether a request was still waiting; if not, a transaction has taken it.
+func (j *Journal) withdraw(r *request) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	at := slices.Index(j.waiting, r)
+	if at >= 0 {
+		j.waiting = slices.Delete(j.waiting, at, at+1)
+	}
+	return at >= 0
+}
+
+// lead commits, in one transaction, all that wait by the time that the store gives its turn.
+func (j *Journal) lead(ctx context.Context, own *request) error {
+	select {
+	case <-own.done:
+		return nil
+	default:
+	}
+	// The leader may give up the wait, but not the others' transaction.
+	shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	stop := context.AfterFunc(ctx, cancel)
+	tx, err := j.store.Write(shared)
+	if stopped := stop(); err != nil {
+		return err
+	} else if !stopped {
+		tx.Rollback()
+		return ctx.Err()
+	}
+	j.mu.Lock()
+	group := j.waiting
+	j.waiting = nil
+	j.mu.Unlock()
+	err = errors.New("the transaction was abandoned")
+	defer func() {
+		for _, r := range group {
+			r.err = err
+			close(r.done)
+		}
+	}()
+	err = j.transact(tx, func(s *Session) error { submitRequests(s, group...); return nil })
+	return err
+}

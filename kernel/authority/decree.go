@@ -1,0 +1,162 @@
+package authority
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// A Decree is a ruling from a rung of the ladder. An empty part of its scope matches anything.
+type Decree struct {
+	Name   string        `json:"name,omitempty"`
+	Effect facts.Verdict `json:"effect"`
+	Reason string        `json:"reason"`
+	Author string        `json:"author"`
+	Rung   string        `json:"rung"`
+
+	Register string `json:"register,omitempty"`
+	Action   string `json:"action,omitempty"`
+	Key      string `json:"key,omitempty"`
+	Actor    string `json:"actor,omitempty"`
+	Rule     string `json:"rule,omitempty"`
+	Digest   string `json:"digest,omitempty"`
+
+	Lifts []string  `json:"lifts,omitzero"`
+	From  time.Time `json:"from,omitzero"`
+	Until time.Time `json:"until,omitzero"`
+	// Uses is how many are left, or nil for no limit.
+	Uses *int64 `json:"uses,omitzero"`
+	// Held is the entry that an answer is about.
+	Held int64 `json:"held,omitzero"`
+}
+
+// DecreeOf reads a record of the register of decrees.
+func DecreeOf(r *facts.Record) Decree {
+	d := Decree{Name: r.Key}
+	_ = value.Into(r.Fields, &d) // the register's schema has passed them
+	return d
+}
+
+// transition spells a decree from its author's highest rung; with none, policy refuses it.
+func (d Decree) transition(s *kernel.Session, action, author string) (kernel.Transition, error) {
+	ladder, roles := s.Policy().Ladder, ActorOf(s.Facts().Record(kernel.Actors, author)).Roles
+	highest := slices.IndexFunc(ladder, func(rung string) bool { return slices.Contains(roles, rung) })
+	t := kernel.Transition{Register: kernel.Decrees, Key: d.Name, Action: action, Actor: author}
+	d.Name, d.Author, d.Rung = "", author, ladder[max(0, highest)]
+	var err error
+	t.Body, err = value.ObjectOf(d)
+	return t, err
+}
+
+// Issue submits a decree in the signer's name.
+func Issue(s *kernel.Session, signer kernel.Signer, d Decree) (kernel.Decision, error) {
+	t, err := d.transition(s, "issue", signer.Actor)
+	if err != nil {
+		return kernel.Decision{}, err
+	}
+	return s.SubmitSigned(signer, t), nil
+}
+
+// Repeal ends a decree.
+func Repeal(s *kernel.Session, signer kernel.Signer, name, reason string) kernel.Decision {
+	t := kernel.Transition{Register: kernel.Decrees, Key: name, Action: "repeal"}
+	if reason != "" {
+		t.Body = value.Object{"reason": reason}
+	}
+	return s.SubmitSigned(signer, t)
+}
+
+// AnswerTo is the decree that answers one verdict: of one use, on its digest, naming its findings.
+func AnswerTo(s *kernel.Session, e *facts.Entry, author string, effect facts.Verdict, reason string) (kernel.Transition, error) {
+	if e.Erased {
+		return kernel.Transition{}, fmt.Errorf("entry %d cannot be answered: %w", e.Seq, facts.ErrErased)
+	}
+	digest := e.Digest()
+	d := Decree{
+		Name: "answer/" + digest[:16], Effect: effect, Reason: cmp.Or(reason, fmt.Sprintf("the answer to entry %d", e.Seq)),
+		Register: e.Register, Key: e.Key, Digest: digest, Lifts: []string{}, Uses: new(int64(1)), Held: e.Seq,
+	}
+	for _, f := range e.Findings {
+		if f.Blocks() {
+			d.Lifts = append(d.Lifts, cmp.Or(f.Decree, f.Rule))
+		}
+	}
+	return d.transition(s, "answer", author)
+}
+
+// Answer rules on the verdict of one entry.
+func Answer(s *kernel.Session, signer kernel.Signer, seq int64, effect facts.Verdict, reason string) (kernel.Decision, error) {
+	e := s.Facts().Entry(seq)
+	if e == nil {
+		return kernel.Decision{}, fmt.Errorf("the journal has no entry %d; `writ queue` lists what waits", seq)
+	}
+	t, err := AnswerTo(s, e, signer.Actor, effect, reason)
+	if err != nil {
+		return kernel.Decision{}, err
+	}
+	return s.SubmitSigned(signer, t), nil
+}
+
+// Waiting is a transition that was held, and would be held again if it were sent now.
+type Waiting struct {
+	// Entry is its latest verdict, which is the one to answer.
+	Entry *facts.Entry
+	Since time.Time
+	// Answerers are the actors whose `pass` the policy would take.
+	Answerers []string
+}
+
+// Queue lists what waits for an answer, the oldest first.
+func Queue(s *kernel.Session) ([]Waiting, error) {
+	registers, err := s.Policy().Registers()
+	var onLadder []string
+	for _, rung := range s.Policy().Ladder {
+		for _, name := range s.Facts().Keys(kernel.Actors, "role", rung) {
+			if !slices.Contains(onLadder, name) {
+				onLadder = append(onLadder, name)
+			}
+		}
+	}
+	var queue []Waiting
+	for _, r := range registers {
+		for _, held := range s.Facts().Held(r.Name) {
+			first, latest := s.Facts().Entry(held.First), s.Facts().Entry(held.Latest)
+			if first == nil || latest == nil || r.Builtin || !stillHeld(s, latest) {
+				continue
+			}
+			w := Waiting{Entry: latest, Since: first.At}
+			for _, name := range onLadder {
+				if t, err := AnswerTo(s, latest, name, facts.Pass, ""); err == nil && probe(s, t).Verdict == facts.Pass {
+					w.Answerers = append(w.Answerers, name)
+				}
+			}
+			queue = append(queue, w)
+		}
+	}
+	slices.SortFunc(queue, func(a, b Waiting) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.Entry.Seq, b.Entry.Seq)) })
+	return queue, cmp.Or(err, s.Err())
+}
+
+func stillHeld(s *kernel.Session, e *facts.Entry) bool {
+	again := e.Transition
+	again.At, again.Signature = time.Time{}, ""
+	verdict := s.Judge(again).Verdict
+	return verdict == facts.Hold || verdict == facts.Error
+}
+
+// MarshalJSON writes the verdict's object with three more members: since, body and answerers.
+func (w *Waiting) MarshalJSON() ([]byte, error) {
+	d := kernel.DecisionOf(w.Entry)
+	answerers := []any{}
+	for _, name := range w.Answerers {
+		answerers = append(answerers, name)
+	}
+	more := value.Append(nil, value.Object{"since": facts.FormatTime(w.Since), "body": w.Entry.Body, "answerers": answerers})
+	verdict := d.AppendJSON(nil, "", 0)
+	return slices.Concat(verdict[:len(verdict)-1], []byte(","), more[1:]), nil
+}

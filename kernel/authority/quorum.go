@@ -1,0 +1,108 @@
+// Package authority spells the transitions of the built-in registers, for the commands that change who may do
+// what. It decides nothing: policies/std does.
+package authority
+
+import (
+	"slices"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// probe asks what a transition would get if its actor signed it.
+func probe(s *kernel.Session, t kernel.Transition) kernel.Decision {
+	assumed := s.AssumeSigned
+	defer func() { s.AssumeSigned = assumed }()
+	s.AssumeSigned = true
+	return s.Judge(t)
+}
+
+// withQuorum submits a change that may need others' approvals. While it does, the signer's approval is
+// journaled in its place, and the decision is the hold that says who is missing.
+func withQuorum(s *kernel.Session, signer kernel.Signer, change, approval kernel.Transition) kernel.Decision {
+	change.Actor = signer.Actor
+	held := probe(s, change)
+	if held.Verdict != facts.Hold {
+		return s.SubmitSigned(signer, change)
+	}
+	approved := s.SubmitSigned(signer, approval)
+	if !approved.Passed() {
+		return approved
+	}
+	held.Seq = approved.Seq
+	return held
+}
+
+// ChangeActor submits one of the actions enrol, update and revoke.
+func ChangeActor(s *kernel.Session, signer kernel.Signer, name, action string, change value.Object) kernel.Decision {
+	if change == nil {
+		change = value.Object{}
+	}
+	return withQuorum(s, signer,
+		kernel.Transition{Register: kernel.Actors, Key: name, Action: action, Body: change},
+		kernel.Transition{Register: kernel.Actors, Key: name, Action: "approve", Body: value.Object{"action": action, "change": change}})
+}
+
+// An Actor is an enrolled name.
+type Actor struct {
+	Name       string       `json:"name"`
+	State      string       `json:"state"`
+	Keys       []string     `json:"keys"`
+	Roles      []string     `json:"roles"`
+	Attributes value.Object `json:"attributes"`
+}
+
+// ActorOf reads a record of the register of actors. Its State is facts.NewState if it was never enrolled.
+func ActorOf(r *facts.Record) Actor {
+	actor := Actor{Name: r.Key, State: r.State}
+	_ = value.Into(r.Fields, &actor)                            // the register's schema has passed them
+	actor.Attributes, _ = r.Fields["attributes"].(value.Object) // Into would round large integers
+	return actor
+}
+
+// HolderOf names the actor whom a public key serves, or "".
+func HolderOf(s *kernel.Session, keyText string) string {
+	for _, name := range s.Facts().Keys(kernel.Actors, "key", keyText) {
+		return name
+	}
+	return ""
+}
+
+// Ratified is the digest that is in force for a canon, or "".
+func Ratified(s *kernel.Session, name string) string {
+	digest, _ := s.Facts().Record(kernel.Canon, name).Fields["sha256"].(string)
+	return digest
+}
+
+// Proposals lists the approvals of a canon that came after its last ratification.
+func Proposals(s *kernel.Session, name string) []*facts.Entry {
+	record := s.Facts().Record(kernel.Canon, name)
+	last := record.LastOf("ratify")
+	if last != nil && last.Seq == record.Head {
+		return nil
+	}
+	return slices.DeleteFunc(record.History(), func(e *facts.Entry) bool { return last != nil && e.Seq <= last.Seq })
+}
+
+// Proposed reports whether a digest waits for approvals.
+func Proposed(s *kernel.Session, name, digest string) bool {
+	return slices.ContainsFunc(Proposals(s, name), func(e *facts.Entry) bool { return e.Body["sha256"] == digest })
+}
+
+// Approve gives the signer's approval to a canon's digest, and ratifies it if that was the last one missing.
+// The bundle is nil for any canon but the policy.
+func Approve(s *kernel.Session, signer kernel.Signer, name, digest string, bundle policy.Bundle) kernel.Decision {
+	ratify := kernel.Transition{Register: kernel.Canon, Key: name, Action: "ratify", Body: value.Object{"sha256": digest, "replaces": nil}}
+	if replaced := Ratified(s, name); replaced != "" {
+		ratify.Body["replaces"] = replaced
+	}
+	approval := ratify
+	if approval.Action = "approve"; !Proposed(s, name, digest) {
+		if approval.Action = "propose"; bundle != nil {
+			ratify.Body["sources"] = bundle.Sources()
+		}
+	}
+	return withQuorum(s, signer, ratify, approval)
+}

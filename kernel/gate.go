@@ -1,0 +1,167 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel/celexpr"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// tryGate shows std one of a register's declarations as `gate`, and returns std's objection to it, if any.
+func (j *judge) tryGate(step *policy.Step) (reasons []string, err error) {
+	var gate value.Object
+	switch {
+	case step.Evidence != nil:
+		gate, err = j.evidenceGate(step.Evidence)
+	case step.Canon != nil:
+		gate = value.Object{"name": step.Canon.Name}
+		gate["digest"], err = j.plain(step.Canon.Digest)
+	default:
+		gate, err = j.boundGate(step.Total)
+	}
+	if err != nil {
+		return nil, err
+	}
+	j.gate = gate
+	j.forgetStdLets()
+	if met, err := j.holds(step.Std.Require); err != nil || met {
+		return nil, err
+	}
+	reason, err := j.render(step.Std.Message)
+	return []string{reason}, err
+}
+
+// plainOr is an expression's value, or the default if there is no expression.
+func (j *judge) plainOr(e *policy.Expr, role, kind string, otherwise any) (any, error) {
+	if e == nil {
+		return otherwise, nil
+	}
+	v, err := j.plain(e)
+	if err == nil && (kind != "" && value.Kind(v) != kind || v == nil) {
+		err = fmt.Errorf("its %s is %s", role, value.Kind(v))
+	}
+	return v, err
+}
+
+func (j *judge) evidenceGate(e *policy.Evidence) (gate value.Object, err error) {
+	gate = value.Object{"actions": celexpr.Texts(e.Actions), "signed": e.Signed, "within": nil, "role": nil, "reset_by": nil}
+	if e.Within > 0 {
+		gate["within"] = e.Within
+	}
+	if e.ResetBy != nil {
+		gate["reset_by"] = celexpr.Texts(e.ResetBy)
+	}
+	if e.Role != nil {
+		if gate["role"], err = j.render(e.Role); err != nil {
+			return nil, err
+		}
+	}
+	if gate["count"], err = j.plainOr(e.Count, "count", "a number", int64(1)); err != nil {
+		return nil, err
+	}
+	if gate["exclude"], err = j.plainOr(e.Exclude, "exclude", "a list", nil); err != nil {
+		return nil, err
+	}
+	key, err := j.plainOr(e.Key, "key", "", j.t.Key)
+	if err != nil {
+		return nil, err
+	}
+	candidates, withdrawals := []any{}, []any{}
+	for _, entry := range j.session.facts.Record(e.Register, value.Text(key)).History() {
+		if slices.Contains(e.Actions, entry.Action) {
+			candidates = append(candidates, &candidate{Node: j.session.facts.EntryNode(entry), entry: entry, gate: e, judge: j})
+		} else if entry.Action == e.WithdrawnBy {
+			withdrawals = append(withdrawals, j.session.facts.EntryNode(entry))
+		}
+	}
+	gate["candidates"], gate["withdrawals"] = candidates, withdrawals
+	return gate, nil
+}
+
+// A candidate is an entry that may count as evidence.
+type candidate struct {
+	facts.Node
+	entry *facts.Entry
+	gate  *policy.Evidence
+	judge *judge
+}
+
+func (c *candidate) Member(name string) (any, bool) {
+	switch j := c.judge; name {
+	case "by":
+		return j.session.actor(c.entry.Actor).Node(), true
+	case "signer":
+		return signerOf(c.entry.Signature), true
+	case "matches":
+		if j.evidence = c.Node; c.gate.Match == nil {
+			return true, true
+		}
+		matches, err := j.holds(c.gate.Match)
+		if err != nil {
+			err = fmt.Errorf("matching entry %d: %w", c.entry.Seq, err)
+		}
+		return orError(matches, err)
+	}
+	return c.Node.Member(name)
+}
+
+func (j *judge) boundGate(total *policy.Total) (value.Object, error) {
+	change, err := j.draft()
+	if err != nil {
+		return nil, err
+	}
+	moves := []any{}
+	for _, move := range change.Moves {
+		if move.Total != total.ID {
+			continue
+		}
+		j.group = move.By
+		before := j.session.facts.Total(j.t.Register, total.ID, move.By)
+		after := before.Add(move.Amount)
+		seen := &moveNode{by: move.By, amount: move.Amount, from: before, to: after}
+		if seen.max, err = j.limit(total.Max, "max", after); err != nil {
+			return nil, err
+		}
+		if seen.min, err = j.limit(total.Min, "min", after); err != nil {
+			return nil, err
+		}
+		moves = append(moves, seen)
+	}
+	return value.Object{"name": total.ID, "moves": moves}, j.trace.Fault
+}
+
+func (j *judge) limit(e *policy.Expr, role string, otherwise value.Decimal) (value.Decimal, error) {
+	if e == nil {
+		return otherwise, nil
+	}
+	v, err := j.plainOr(e, role, "a number", nil)
+	limit, _ := value.DecimalOf(v)
+	return limit, err
+}
+
+// A moveNode shows what a transition would do to one group. The differences are exact, and the rest is text.
+type moveNode struct {
+	by                         string
+	amount, from, to, max, min value.Decimal
+}
+
+func (*moveNode) Names() []string { return nil }
+
+func (m *moveNode) Member(name string) (any, bool) {
+	switch name {
+	case "by":
+		return m.by, true
+	case "amount":
+		return m.amount.Number(), true
+	case "over":
+		return m.to.Sub(m.max).Number(), true
+	case "under":
+		return m.min.Sub(m.to).Number(), true
+	}
+	d, found := map[string]value.Decimal{"from": m.from, "to": m.to, "max": m.max, "min": m.min}[name]
+	text, _ := d.MarshalText()
+	return string(text), found
+}

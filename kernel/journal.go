@@ -1,0 +1,212 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/writ-policy/writ/facts"
+)
+
+// A Journal is a store under the policy that is ratified in it. It is safe for use by many goroutines, and
+// beside other processes on the same store.
+type Journal struct {
+	// Clock is the source of stamps. It may be replaced before the journal is shared.
+	Clock func() time.Time
+
+	store    facts.Store
+	origin   string
+	policies policyCache
+
+	// turn is held by the goroutine that writes, and guards writing.
+	turn    chan struct{}
+	writing *Session
+
+	mu      sync.Mutex
+	idle    []*Session
+	waiting []*request
+}
+
+// Sessions are kept between transactions for their caches, up to this many.
+const maxIdle = 16
+
+func newJournal(store facts.Store) *Journal {
+	return &Journal{Clock: time.Now, store: store, turn: make(chan struct{}, 1)}
+}
+
+// Open reads the journal of a store, which stays the caller's to close.
+func Open(ctx context.Context, store facts.Store) (*Journal, error) {
+	j := newJournal(store)
+	err := j.View(ctx, func(s *Session) error {
+		j.origin = s.head.Origin
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+// Origin names the journal. A signature is good for that journal only.
+func (j *Journal) Origin() string { return j.origin }
+
+// Store is the store that the journal was opened on.
+func (j *Journal) Store() facts.Store { return j.store }
+
+// Policy returns the policy in force.
+func (j *Journal) Policy(ctx context.Context) (p *Policy, err error) {
+	err = j.View(ctx, func(s *Session) error {
+		p = s.policy
+		return nil
+	})
+	return p, err
+}
+
+// Check judges transitions in order, each passed one a fact for the next, and writes nothing.
+func (j *Journal) Check(ctx context.Context, transitions ...Transition) ([]Decision, error) {
+	decisions := make([]Decision, len(transitions))
+	err := j.View(ctx, func(s *Session) error {
+		for i, t := range transitions {
+			if i == len(transitions)-1 {
+				decisions[i] = s.Judge(t) // it leaves the cache as it is
+			} else {
+				decisions[i] = s.Submit(t)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return decisions, nil
+}
+
+// View runs work over a snapshot. Whatever it submits is forgotten afterwards.
+func (j *Journal) View(ctx context.Context, work func(*Session) error) error {
+	s := j.takeIdle()
+	tx, err := j.store.Read(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	if err := s.attach(tx, false); err != nil {
+		return err
+	}
+	err = work(s)
+	if failure := s.Err(); failure != nil {
+		return failure
+	}
+	s.detach()
+	j.mu.Lock()
+	if len(j.idle) < maxIdle {
+		j.idle = append(j.idle, s)
+	}
+	j.mu.Unlock()
+	return err
+}
+
+func (j *Journal) takeIdle() *Session {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if last := len(j.idle) - 1; last >= 0 {
+		s := j.idle[last]
+		j.idle = j.idle[:last]
+		return s
+	}
+	return newSession(nil, nil, &j.policies, func() time.Time { return j.Clock() })
+}
+
+// Update runs work in one transaction, as the journal's only writer, and commits what it submitted unless it
+// returns an error. Nothing that work learns may be shown as final before Update has returned nil.
+func (j *Journal) Update(ctx context.Context, work func(*Session) error) error {
+	select {
+	case j.turn <- struct{}{}:
+		defer func() { <-j.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	tx, err := j.store.Write(ctx)
+	if err != nil {
+		return err
+	}
+	return j.transact(tx, work)
+}
+
+func (j *Journal) transact(tx facts.Tx, work func(*Session) error) error {
+	defer tx.Rollback()
+	s := j.writing
+	if j.writing = nil; s == nil {
+		s = j.takeIdle()
+	}
+	if err := s.attach(tx, true); err != nil {
+		return err
+	}
+	defer s.writer.wait()
+	err := work(s)
+	if err = cmp.Or(s.Err(), err, s.unfinishedImport()); err != nil {
+		return err
+	}
+	if s.changed {
+		if err := s.writer.save(s.facts, &s.head); err != nil {
+			return err
+		}
+		if err := tx.Commit(); err != nil {
+			return err
+		}
+	}
+	s.synced, s.changed = s.head.Size, false
+	s.detach()
+	j.writing = s
+	return nil
+}
+
+// attach begins a transaction, keeping of the cache what other writers have left alone.
+func (s *Session) attach(tx facts.Tx, write bool) error {
+	s.reader = tx
+	s.facts.Attach(tx)
+	if tx.Size() != s.synced || s.head.Size != s.synced || s.policy == nil {
+		if err := s.catchUp(tx); err != nil {
+			return err
+		}
+	}
+	if write {
+		s.writer = newWriter(tx, &s.head)
+		s.reader = s.writer
+		s.facts.Attach(s.writer)
+	}
+	return s.Err()
+}
+
+func (s *Session) catchUp(tx facts.Tx) error {
+	head, err := ReadHead(tx)
+	if err != nil {
+		return err
+	}
+	if s.policy == nil || head.Policy != s.policy.Digest() || head.Size < s.synced || head.Origin != s.head.Origin {
+		s.facts.Forget()
+		if s.policy, err = s.policyAt(head.Policy, head.Sources); err != nil {
+			return err
+		}
+	} else if head.Size > s.synced {
+		s.facts.CatchUp(s.synced)
+	}
+	s.head, s.synced, s.facts.Origin = head, head.Size, head.Origin
+	return nil
+}
+
+func (s *Session) detach() {
+	if s.changed {
+		s.facts.Discard()
+		s.head.Size = -1
+	}
+	if s.facts.Heavy() {
+		s.facts.Forget()
+	}
+	s.AssumeSigned, s.changed, s.imports, s.unstored, s.reader, s.writer = false, false, nil, nil, nil, nil
+	s.facts.Now = time.Time{}
+}
+
+// ErrNotAllPassed rolls back an atomic append.
+var ErrNotAllPassed = errors.New("not all passed, so nothing was written")

@@ -1,0 +1,27 @@
+// Package kernel judges transitions by a policy and appends the verdicts to a journal, in one transaction.
+//
+// Load a Policy, Init or Open a Journal on a store, and call its Check and Append from any number of
+// goroutines. A refusal is a Decision like any other; a Go error means that the store failed.
+package kernel
+
+import (
+	"io/fs"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// A Policy is a set of registers with their rules.
+type Policy = policy.Policy
+
+// A Transition is what someone asks to append.
+type Transition = facts.Transition
+
+// Load reads and checks a policies folder.
+func Load(folder fs.FS) (*Policy, error) {
+	bundle, err := policy.Gather(folder)
+	if err != nil {
+		return nil, err
+	}
+	return policy.Load(bundle)
+}

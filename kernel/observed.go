@@ -1,0 +1,88 @@
+package kernel
+
+import (
+	"fmt"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel/celexpr"
+)
+
+// An observedNode is what Go observes for std, and std alone. docs/architecture.md describes each member.
+type observedNode judge
+
+func (*observedNode) Names() []string { return nil }
+
+func (n *observedNode) Member(name string) (any, bool) {
+	j := (*judge)(n)
+	switch name {
+	case "proof":
+		return j.proof.kind.seen(), true
+	case "signer":
+		return j.proof.signer, true
+	case "earlier":
+		return orError(j.earlierSeen())
+	case "fits_schema":
+		faults, err := j.schemaFaults()
+		return orError(len(faults) == 0, err)
+	case "schema_faults":
+		faults, err := j.schemaFaults()
+		return orError(celexpr.Texts(faults), err)
+	case "latest":
+		j.trace.Cites = append(j.trace.Cites, j.record.Head)
+		return j.record.Head, true
+	case "revised":
+		return j.record.Revised(), true
+	case "creator":
+		return j.record.Creator, true
+	case "changes":
+		return j.changesSeen(), true
+	}
+	return j.observeAuthority(name)
+}
+
+func (j *judge) schemaFaults() (faults []string, err error) {
+	if !j.derived.validated && (j.explained == nil || !j.explained.withoutBody) {
+		j.derived.schemaFaults, err = j.plan.Action.Faults(j.t.Body)
+		j.derived.validated = err == nil
+	}
+	return j.derived.schemaFaults, err
+}
+
+// earlier returns the entry that answers the transition's id, and whether it has the same content.
+func (j *judge) earlier() (e *facts.Entry, same bool, err error) {
+	if e = j.session.facts.Earlier(j.t); e == nil {
+		return nil, false, nil
+	}
+	t := j.t
+	same = e.Key == t.Key && e.Action == t.Action && e.Via == t.Via &&
+		(e.After == t.After || e.After != nil && t.After != nil && *e.After == *t.After)
+	if same && e.Erased {
+		return nil, false, fmt.Errorf("the body of entry %d, which has the same id, is unknown: %w", e.Seq, facts.ErrErased)
+	}
+	return e, same && value.Equal(e.Body, t.Body), nil
+}
+
+func (j *judge) earlierSeen() (any, error) {
+	e, same, err := j.earlier()
+	if e == nil {
+		return nil, err
+	}
+	j.trace.Cites = append(j.trace.Cites, e.Seq)
+	return value.Object{"seq": e.Seq, "same": same}, nil
+}
+
+// changesSeen lists the latest entry at which each action changed the fields. A purge changes them too.
+func (j *judge) changesSeen() []any {
+	changes := []any{}
+	add := func(action string, seq int64) {
+		if seq > 0 {
+			changes = append(changes, value.Object{"action": action, "seq": seq})
+		}
+	}
+	add("", j.record.Purged)
+	for _, last := range j.record.Last {
+		add(last.Action, last.Changed)
+	}
+	return changes
+}

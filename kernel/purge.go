@@ -1,0 +1,74 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+)
+
+type purgeOrder struct {
+	Key     string        `json:"key"`
+	Reason  string        `json:"reason,omitempty"`
+	Remains facts.Remains `json:"remains"`
+}
+
+// Purge submits an owner's order to erase the bodies, messages and salts of one key's entries of every verdict.
+// If it passes, they are gone from the store's files once the transaction has committed.
+func (s *Session) Purge(owner Signer, register, key, reason string) (d Decision, erased int, err error) {
+	if s.writer == nil {
+		return d, 0, errors.New("a purge needs a transaction that writes")
+	}
+	var seqs []int64
+	for stored, err := range s.Entries(facts.Query{Containing: []string{facts.HeaderHas("register", register) + "," + facts.HeaderHas("key", key)}}) {
+		if err != nil {
+			return d, 0, err
+		}
+		seqs = append(seqs, stored.Seq)
+	}
+	if len(seqs) == 0 {
+		return d, 0, fmt.Errorf("the journal has no entry for %s/%s", register, key)
+	}
+	order := purgeOrder{Key: key, Reason: reason}
+	if order.Remains, err = s.facts.Remains(s.facts.Record(register, key)); err != nil {
+		return d, 0, err
+	}
+	body, err := value.ObjectOf(order)
+	if err != nil {
+		return d, 0, err
+	}
+	if d = s.submitOwn(owner, purgeTransition(register, body), true); !d.Passed() {
+		return d, 0, nil
+	}
+	if err := s.writer.save(s.facts, &s.head); err != nil {
+		return d, 0, err
+	}
+	s.facts.Forget() // it holds the bodies
+	return d, len(seqs), s.writer.tx.Erase(seqs)
+}
+
+func (s *Session) enactPurge(e *facts.Entry) error {
+	var order purgeOrder
+	if err := value.Into(e.Body, &order); err != nil {
+		return fmt.Errorf("the purge cannot be read: %w", err)
+	}
+	return s.facts.Purge(e.Key, order.Key, e.Seq, order.Remains)
+}
+
+// Entries yields the stored entries that match. A zero Through means up to the last, and a zero Limit all.
+func (s *Session) Entries(q facts.Query) iter.Seq2[facts.Stored, error] {
+	if q.Through == 0 {
+		q.Through = s.head.Size
+	}
+	return facts.Entries(s.reader, q)
+}
+
+// entry returns an entry of any verdict, or nil. Without a store, it knows those that did not pass.
+func (s *Session) entry(seq int64) *facts.Entry {
+	if e := s.unstored[seq]; e != nil {
+		return e
+	}
+	return s.facts.Entry(seq)
+}

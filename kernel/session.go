@@ -1,0 +1,331 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel/budget"
+	"github.com/writ-policy/writ/kernel/celexpr"
+	"github.com/writ-policy/writ/kernel/regorule"
+	"github.com/writ-policy/writ/kernel/shape"
+)
+
+// A Session judges transitions in order, each passed one a fact for the next. Within Journal.Update it also
+// journals them; anywhere else it writes nothing. It is for one goroutine at a time.
+type Session struct {
+	// AssumeSigned judges each enrolled actor's transition as if they had signed it. It is for checks only.
+	AssumeSigned bool
+
+	policy   *Policy
+	policies *policyCache
+	facts    *facts.Set
+	judge    judge
+	head     Head
+	now      func() time.Time
+
+	// reader is nil without a store, and writer unless the session journals.
+	reader facts.Reader
+	writer *writer
+	// synced is the size of the store that the cache stands for, and changed says that the session has gone past it.
+	synced  int64
+	changed bool
+	// replaying says that the entries are a journal's own, which an earlier Writ may have written.
+	replaying bool
+	imports   map[string]*importRun
+	// unstored holds the entries that did not pass and have no store, since an answer may be about one.
+	unstored map[int64]*facts.Entry
+	// err is a failure half way through a change, after which the session is of no use.
+	err error
+}
+
+// NewSession returns a session with no store and an empty history, which Assume can fill.
+func NewSession(p *Policy) *Session { return newSession(p, nil, &policyCache{}, time.Now) }
+
+func newSession(p *Policy, reader facts.Reader, policies *policyCache, now func() time.Time) *Session {
+	s := &Session{policy: p, reader: reader, policies: policies, now: now}
+	c := &catalog{session: s}
+	s.facts = facts.NewSet(reader, c)
+	j := &s.judge
+	j.session, j.trace, j.budget.Limit = s, &s.facts.Trace, budget.Default
+	j.cel, j.rego, c.frame = celexpr.NewFrame(j, &j.budget), regorule.NewFrame(&j.budget), celexpr.NewFrame(c, &j.budget)
+	return s
+}
+
+// Policy is the policy that judges the next transition.
+func (s *Session) Policy() *Policy { return s.policy }
+
+// Facts reads the records, indexes and totals. Windows end at the present, or at the last transition judged.
+func (s *Session) Facts() *facts.Set {
+	if s.facts.Now.IsZero() {
+		s.facts.Now = s.present()
+	}
+	return s.facts
+}
+
+// Head is where the journal stands, with the session's own entries, but for the tree.
+func (s *Session) Head() Head { return s.head }
+
+// Err is a failure of the store. After one, every decision is an error.
+func (s *Session) Err() error {
+	if s.err == nil && s.writer != nil {
+		s.err = s.writer.err
+	}
+	return cmp.Or(s.err, s.facts.Err())
+}
+
+// present never goes back, and always has a fraction, so that stamps also sort as text.
+func (s *Session) present() time.Time {
+	now := s.now().UTC().Truncate(time.Microsecond)
+	if now.Nanosecond() == 0 {
+		now = now.Add(time.Microsecond)
+	}
+	if now.Before(s.head.At) {
+		return s.head.At
+	}
+	return now
+}
+
+// A pending transition has been checked in all that needs no facts, which may happen before the writer's turn.
+type pending struct {
+	Transition
+	proof proof
+	err   error
+}
+
+func (p *pending) prepare(origin string) {
+	if p.err = p.Normalize(); p.err == nil && p.Via == kernelVia && origin != "" {
+		p.err = fmt.Errorf("via %s is for Writ's own entries", kernelVia)
+	}
+	if p.err == nil {
+		p.proof = proofOf(origin, &p.Transition)
+	}
+	if p.Signature == "" {
+		p.Salt = ""
+	}
+}
+
+// Judge decides a transition without making it a fact.
+func (s *Session) Judge(t Transition) Decision {
+	p := pending{Transition: t}
+	p.prepare(s.head.Origin)
+	return s.decide(&p, false)
+}
+
+// Submit decides a transition and makes it the session's next entry.
+func (s *Session) Submit(t Transition) Decision {
+	p := pending{Transition: t}
+	p.prepare(s.head.Origin)
+	if p.err == nil {
+		p.Body = value.Clone(p.Body) // the facts will keep it
+	}
+	return s.decide(&p, true)
+}
+
+// SubmitSigned signs a transition for this journal and submits it.
+func (s *Session) SubmitSigned(signer Signer, t Transition) Decision {
+	t, err := signer.Sign(s.head.Origin, t)
+	if err != nil {
+		return failed(&t, err)
+	}
+	return s.Submit(t)
+}
+
+func (s *Session) decide(p *pending, enter bool) Decision {
+	d, err := s.reach(p, enter)
+	if err = cmp.Or(s.Err(), err); err != nil {
+		return failed(&p.Transition, err)
+	}
+	return d
+}
+
+func (s *Session) reach(p *pending, enter bool) (Decision, error) {
+	j, t, journaled := &s.judge, &p.Transition, enter && s.writer != nil
+	if p.proof.kind == noProof && s.AssumeSigned {
+		p.proof.kind = assumedProof
+	}
+	if journaled && (p.proof.kind == statedProof || p.proof.kind == assumedProof) {
+		return Decision{}, errors.New("only a signature makes a journaled transition signed")
+	}
+	if journaled || t.At.IsZero() {
+		t.At = s.present()
+	}
+	if err := cmp.Or(p.err, s.Err()); err != nil {
+		return Decision{}, err
+	}
+	if err := j.begin(t, p.proof); err != nil {
+		return Decision{}, err
+	}
+	authentic, err := j.says(j.plan.Authentic)
+	if err != nil {
+		return Decision{}, err
+	}
+	if earlier, same, _ := j.earlier(); same && authentic && earlier.Verdict != facts.Hold { // an error recurs in std's rule
+		d := DecisionOf(earlier)
+		if d.Replayed = true; earlier.Seq > s.synced && s.writer == nil {
+			d.Seq = 0
+		}
+		return d, nil
+	}
+	verdict, err := j.decide()
+	if err != nil {
+		return Decision{}, err
+	}
+	d := newDecision(t, verdict, j.findings)
+	if verdict == facts.Pass {
+		d.State = cmp.Or(j.plan.Action.To, j.record.State)
+		if err = j.complete(enter); err != nil {
+			return d, err
+		}
+	}
+	if !enter || !authentic {
+		return d, nil
+	}
+	if journaled {
+		d.Seq = s.head.Size + 1
+	}
+	return d, s.enterJudged(verdict)
+}
+
+// complete works out all that a pass changes, since an index or a total that fails must end in an error.
+func (j *judge) complete(needed bool) error {
+	r, bodiless := j.plan.Register, j.explained != nil && j.explained.withoutBody
+	if !needed && (len(r.Indexes)+len(r.Totals) == 0 && !j.record.Erased || bodiless) {
+		return nil
+	}
+	change, err := j.draft()
+	if err != nil {
+		return err
+	}
+	return change.Index()
+}
+
+// enterJudged enters the transition that the judge has just decided, and the uses of decrees that it spends.
+func (s *Session) enterJudged(verdict facts.Verdict) error {
+	j := &s.judge
+	entry, err := j.newEntry()
+	if err != nil {
+		return err
+	}
+	if entry.Verdict, entry.Findings = verdict, j.findings; verdict != facts.Pass {
+		entry.State = ""
+		return s.enter(entry, nil)
+	}
+	uses := j.uses(entry)
+	if err := s.enter(entry, j.change); err != nil {
+		return err
+	}
+	for _, use := range uses {
+		s.err = cmp.Or(s.err, s.fold(use))
+	}
+	return s.err
+}
+
+// fold enters an entry that is not judged.
+func (s *Session) fold(e *facts.Entry) (err error) {
+	var change *facts.Change
+	if e.Verdict == facts.Pass {
+		var sets []string
+		if action := s.policy.Action(e.Register, e.Action); action != nil {
+			sets = action.Sets
+		}
+		s.judge.budget.Reset()
+		if change, err = s.facts.Draft(s.facts.Record(e.Register, e.Key), e, sets); err == nil {
+			err = change.Index()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.enter(e, change)
+}
+
+// enter makes an entry the journal's next. The change is nil unless it passed.
+func (s *Session) enter(e *facts.Entry, change *facts.Change) error {
+	var prev int64
+	if change != nil {
+		prev = s.facts.Apply(change)
+	}
+	if claimsID(e) {
+		s.facts.Claim(e)
+	}
+	s.facts.TrackHold(e)
+	s.changed, s.head.Size = true, e.Seq
+	if !e.Imported && e.At.After(s.head.At) && s.writer != nil {
+		s.head.At = e.At
+	}
+	if s.writer != nil {
+		size, _ := value.Measure(e.Body)
+		s.writer.add(e, prev, size)
+	} else if change == nil {
+		if s.unstored == nil {
+			s.unstored = map[int64]*facts.Entry{}
+		}
+		s.unstored[e.Seq] = e
+	}
+	if change != nil {
+		s.err = cmp.Or(s.err, s.enact(e))
+	}
+	s.err = cmp.Or(s.err, s.relieve())
+	return s.err
+}
+
+// relieve bounds the memory of a long transaction.
+func (s *Session) relieve() error {
+	if s.writer == nil || !s.facts.Heavy() {
+		return nil
+	}
+	err := s.writer.save(s.facts, &s.head)
+	s.facts.Forget()
+	return err
+}
+
+// Assume makes a transition a fact as it stands, without judging it. It is for sessions that write nothing.
+func (s *Session) Assume(t Transition) error {
+	if s.writer != nil {
+		return errors.New("only what has been judged can be journaled")
+	}
+	e, err := s.unjudged(t)
+	if err != nil {
+		return err
+	}
+	return s.fold(e)
+}
+
+// AssumeEntry is Assume for a passed entry of a journal, which keeps its state and, if it can, its seq.
+func (s *Session) AssumeEntry(e facts.Entry) error {
+	if s.writer != nil || e.Verdict != facts.Pass {
+		return errors.New("only a passed entry can be assumed, and only where nothing is written")
+	}
+	if e.Seq == 1 && s.reader == nil && isFounding(&e, signerOf(e.Signature)) {
+		s.head.Origin, s.facts.Origin = e.ID, e.ID
+	}
+	e.Seq, e.Policy = max(e.Seq, s.head.Size+1), ""
+	return s.fold(&e)
+}
+
+// unjudged makes the passed entry of a transition whose register and action exist.
+func (s *Session) unjudged(t Transition) (*facts.Entry, error) {
+	if err := t.Normalize(); err != nil {
+		return nil, err
+	}
+	r, err := s.policy.Register(t.Register)
+	if r == nil || err != nil {
+		return nil, cmp.Or(err, shape.Unknown(t.Register, "a register", s.policy.RegisterNames()))
+	}
+	action := r.Action(t.Action)
+	if action == nil {
+		return nil, shape.Unknown(t.Action, "an action of "+r.Name, r.ActionNames())
+	}
+	if t.At.IsZero() {
+		t.At = s.present()
+	}
+	e := &facts.Entry{Transition: t, Seq: s.head.Size + 1, Verdict: facts.Pass, State: action.To}
+	if e.State == "" {
+		e.State = s.facts.Record(t.Register, t.Key).State
+	}
+	return e, nil
+}

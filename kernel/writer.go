@@ -1,0 +1,133 @@
+package kernel
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/writ-policy/writ/facts"
+)
+
+// Entries go to the store in batches of this many, or of this many bytes of bodies.
+const (
+	batchEntries = 1024
+	batchBytes   = 8 << 20
+)
+
+// A writer hashes and stores a transaction's entries, a batch at a time, while the next are being judged.
+// As a facts.Reader it lets the judge share the transaction.
+type writer struct {
+	waiting []unwritten
+	weight  int
+	// busy gets the result of the batch that is being written, if there is one.
+	busy chan error
+	err  error
+
+	mu    sync.Mutex // guards tx
+	tx    facts.Tx
+	peaks peaks
+	buf   []byte
+	rows  []facts.Stored
+}
+
+type unwritten struct {
+	entry *facts.Entry
+	prev  int64
+}
+
+func newWriter(tx facts.Tx, head *Head) *writer {
+	return &writer{tx: tx, peaks: slices.Clone(head.Peaks)}
+}
+
+func (w *writer) add(e *facts.Entry, prev int64, size int) {
+	w.waiting, w.weight = append(w.waiting, unwritten{e, prev}), w.weight+size
+	if len(w.waiting) < batchEntries && w.weight < batchBytes {
+		return
+	}
+	batch, busy := w.waiting, make(chan error, 1)
+	w.wait()
+	w.waiting, w.weight, w.busy = make([]unwritten, 0, batchEntries), 0, busy
+	go func() { busy <- w.write(batch) }()
+}
+
+func (w *writer) wait() {
+	if w.busy != nil {
+		w.err, w.busy = cmp.Or(w.err, <-w.busy), nil
+	}
+}
+
+// drain returns once every entry is in the transaction.
+func (w *writer) drain() error {
+	if w.wait(); w.err == nil && len(w.waiting) > 0 {
+		w.err = w.write(w.waiting)
+	}
+	w.waiting, w.weight = w.waiting[:0], 0
+	return w.err
+}
+
+func (w *writer) write(batch []unwritten) error {
+	w.buf, w.rows = w.buf[:0], w.rows[:0]
+	salts := randomHex(facts.SaltSize * len(batch))
+	for i, one := range batch {
+		entry := *one.entry
+		if entry.Salt == "" && !entry.Erased {
+			entry.Salt = salts[2*facts.SaltSize*i:][:2*facts.SaltSize]
+		}
+		stored, buf, err := entry.Encode(w.buf)
+		if err != nil {
+			return err
+		}
+		w.buf = w.peaks.grow(buf, entry.Seq, stored.Header)
+		stored.Prev, stored.Hashes = one.prev, w.buf[len(buf):]
+		w.rows = append(w.rows, stored)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.tx.Append(w.rows)
+}
+
+// save writes the entries, the derived rows and the head.
+func (w *writer) save(set *facts.Set, head *Head) error {
+	batch := set.Flush()
+	if err := cmp.Or(w.drain(), set.Err()); err != nil {
+		return err
+	}
+	for _, r := range batch.Clear {
+		if err := w.tx.Clear(r.From, r.To); err != nil {
+			return err
+		}
+	}
+	head.Peaks = slices.Clone(w.peaks)
+	text, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	return w.tx.Put(append(batch.Rows, facts.Row{Key: facts.HeadRow, Value: text}))
+}
+
+func (w *writer) Entries(q facts.Query) ([]facts.Stored, error) {
+	if err := w.drain(); err != nil {
+		return nil, err
+	}
+	return w.tx.Entries(q)
+}
+
+func (w *writer) Chain(seq int64) ([]facts.Stored, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.tx.Chain(seq)
+}
+
+func (w *writer) Get(keys ...string) ([][]byte, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.tx.Get(keys...)
+}
+
+func (w *writer) Scan(r facts.Range) ([]facts.Row, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.tx.Scan(r)
+}
