@@ -1,0 +1,21 @@
+# Tools are pinned here, and stay out of go.mod.
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+TOOLS ?= $(shell go env GOPATH)/writ-tools
+
+.PHONY: build test vet lint
+
+build:
+	go build -o bin/writ ./cmd/writ
+
+test: build
+	go test ./...
+
+vet:
+	go vet -tags services ./...
+
+lint: $(TOOLS)/golangci-lint-v2.15.0
+	$< run ./...
+
+$(TOOLS)/golangci-lint-v2.15.0:
+	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
+	mv $(TOOLS)/golangci-lint $@

@@ -1,0 +1,73 @@
+package files
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/writ-policy/writ/kernel"
+)
+
+// TypedBy returns the options with the types and the fields that a policy's schemas give.
+func (opt Options) TypedBy(p *kernel.Policy) Options {
+	opt.Types = func(register, action, field string) []string {
+		if a := p.Action(register, action); a != nil && a.Body.Members[field] != nil {
+			return a.Body.Members[field].Types
+		}
+		return nil
+	}
+	opt.Fields = func(register, action string) []string {
+		if a := p.Action(register, action); a != nil {
+			return slices.Sorted(maps.Keys(a.Body.Members))
+		}
+		return nil
+	}
+	return opt
+}
+
+// ReadAll yields the rows of some files in order. The name "-" is standard input.
+func ReadAll(names []string, opt Options) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for _, name := range names {
+			if !readNamed(name, opt, yield) {
+				return
+			}
+		}
+	}
+}
+
+func readNamed(name string, opt Options, yield func(Row, error) bool) bool {
+	file := os.Stdin
+	if name != "-" {
+		var err error
+		if file, err = os.Open(name); err != nil {
+			yield(Row{}, err)
+			return false
+		}
+		defer file.Close()
+	}
+	for row, err := range Read(name, file, opt) {
+		if !yield(row, err) || err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// Fault puts the row's place before an error, if it has one.
+func (r *Row) Fault(err error) error {
+	if err == nil || r.Source == "" {
+		return err
+	}
+	return fmt.Errorf("%s:%d: %w", r.Source, r.Line, err)
+}
+
+// AssumeIn makes a fixture's row a fact of a session, as it stands.
+func (r *Row) AssumeIn(s *kernel.Session) error {
+	if r.Entry != nil {
+		return r.Fault(s.AssumeEntry(*r.Entry))
+	}
+	return r.Fault(s.Assume(r.Transition))
+}

@@ -1,0 +1,98 @@
+// Package workspace finds what a user keeps on disk: the store, the policies folder and the owner's key.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/writ-policy/writ/adapters/postgres"
+	"github.com/writ-policy/writ/adapters/sqlite"
+	"github.com/writ-policy/writ/facts"
+)
+
+// The default places, under the working directory.
+const (
+	DefaultStore = ".writ/journal.db"
+	Policies     = "policies"
+	PolicyTests  = "policytests"
+)
+
+// A Location names a store: a file's path, or a postgres:// URL.
+type Location string
+
+// Locate chooses the store that a flag names, or else WRIT_STORE, or else the default.
+func Locate(flag string) Location {
+	return Location(cmp.Or(flag, os.Getenv("WRIT_STORE"), DefaultStore))
+}
+
+// IsFile is false for a URL.
+func (l Location) IsFile() bool { return !strings.Contains(string(l), "://") }
+
+func (l Location) isPostgres() bool {
+	return strings.HasPrefix(string(l), "postgres://") || strings.HasPrefix(string(l), "postgresql://")
+}
+
+// String leaves out a URL's user and parameters, which may hold a password.
+func (l Location) String() string {
+	scheme, rest, isURL := strings.Cut(string(l), "://")
+	if !isURL {
+		return string(l)
+	}
+	rest, _, _ = strings.Cut(rest[strings.LastIndex(rest, "@")+1:], "?")
+	return scheme + "://" + rest
+}
+
+func (l Location) choose(ctx context.Context, file func(string) (facts.Store, error), database func(context.Context, string) (facts.Store, error)) (facts.Store, error) {
+	switch {
+	case l.IsFile():
+		return file(string(l))
+	case l.isPostgres():
+		return database(ctx, string(l))
+	}
+	return nil, fmt.Errorf("%s is not a store that this command can open; give a file's path or a postgres:// URL", l)
+}
+
+// Open opens the store, and never creates it. The error for a missing one wraps fs.ErrNotExist.
+func (l Location) Open(ctx context.Context) (facts.Store, error) {
+	store, err := l.choose(ctx, sqlite.Open, postgres.Open)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, missingStore{l}
+	}
+	return store, err
+}
+
+type missingStore struct{ Location }
+
+func (missingStore) Unwrap() error { return fs.ErrNotExist }
+
+func (m missingStore) Error() string {
+	return fmt.Sprintf("there is no store at %s; run `writ init`, or name one with --store or WRIT_STORE", m.Location)
+}
+
+// Fill creates the store and has it filled. It overwrites none, and leaves no file behind if fill fails.
+func (l Location) Fill(ctx context.Context, fill func(facts.Store) error) error {
+	store, err := l.choose(ctx, sqlite.Create, postgres.Create)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("there is already a store at %s, and it is left as it is", l)
+	} else if err != nil {
+		return err
+	}
+	err = fill(store)
+	if err = cmp.Or(err, store.Close()); !l.IsFile() {
+		return err
+	}
+	if err != nil {
+		for _, suffix := range []string{"", "-wal", "-shm"} {
+			_ = os.Remove(string(l) + suffix) // the first error is the one to tell
+		}
+	} else if l == DefaultStore {
+		_ = os.WriteFile(filepath.Join(filepath.Dir(DefaultStore), ".gitignore"), []byte("*\n"), 0o644) // a courtesy only
+	}
+	return err
+}

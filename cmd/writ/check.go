@@ -1,0 +1,76 @@
+package main
+
+import (
+	"io"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/files"
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/kernel"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var in inputFlags
+	var ground groundFlags
+	var assumeSigned bool
+	cmd := &cobra.Command{
+		Use:   "check [FILE…]",
+		Short: "Judge pending transitions, and write nothing",
+		Long: `Judge pending transitions in order, each passed one visible to the next, and write nothing.
+Files are JSON Lines, JSON, YAML, CSV or TSV; - is standard input.`,
+		Example: `  writ check pending.jsonl
+  writ check --register tasks --key t1 --action claim --as ann
+  writ check --policies policies --facts history.jsonl pending.jsonl`,
+		RunE: func(_ *cobra.Command, names []string) error {
+			return a.ground(&ground, &in, func(s *kernel.Session) error {
+				signer, err := in.asked(s)
+				if err != nil {
+					return err
+				}
+				s.AssumeSigned = assumeSigned
+				rows := in.rows(s.Policy(), names, signer.Actor)
+				if signer.Key != nil && s.Head().Origin == "" {
+					s.AssumeSigned = true // there is no journal to sign for
+				} else {
+					rows = signed(rows, signer, s.Head().Origin)
+				}
+				report := a.verdicts(a.out)
+				tally, err := a.submitRows(s, rows, func(row *files.Row, d *kernel.Decision) error { return report.Add(row.Source, row.Line, d) })
+				if err != nil {
+					return err
+				}
+				a.exit = tally.ExitCode()
+				return report.Close(tally.String())
+			})
+		},
+	}
+	in.add(cmd)
+	ground.add(cmd)
+	cmd.Flags().BoolVar(&assumeSigned, "assume-signed", false, "judge as if each enrolled actor had signed")
+	return cmd
+}
+
+// verdicts returns the report that --format asks for.
+func (a *app) verdicts(w io.Writer) reports.Verdicts {
+	if a.isJSON() {
+		return reports.JSONVerdicts(w)
+	}
+	return reports.TextVerdicts(w, a.palette)
+}
+
+// submitRows judges rows in order, and counts the verdicts.
+func (a *app) submitRows(s *kernel.Session, rows iter.Seq2[files.Row, error], each func(*files.Row, *kernel.Decision) error) (reports.Tally, error) {
+	var tally reports.Tally
+	progress := reports.NewProgress(a.errOut, "transitions judged")
+	defer progress.Clear()
+	err := kernel.SubmitAll(s, rows, func(row *files.Row) *kernel.Transition { return &row.Transition }, func(row *files.Row, d *kernel.Decision) error {
+		tally.Add(d)
+		if progress.Step(); a.out.Available() < 8<<10 {
+			progress.Clear() // results are about to reach the terminal
+		}
+		return each(row, d)
+	})
+	return tally, err
+}

@@ -1,0 +1,190 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/files"
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/authority"
+	"github.com/writ-policy/writ/kernel/policy"
+	"github.com/writ-policy/writ/kernel/shape"
+)
+
+func (a *app) decreeCommand() *cobra.Command {
+	return parent("decree", "Issue, list and repeal decrees", a.decreeIssueCommand(), a.decreeListCommand(), a.decreeRepealCommand())
+}
+
+func parseVerdict(word string) (facts.Verdict, error) {
+	if verdicts := []string{"pass", "hold", "refuse"}; !slices.Contains(verdicts, word) {
+		return "", shape.Unknown(word, "a verdict", verdicts)
+	}
+	return facts.Verdict(word), nil
+}
+
+// parseWhen reads a time, or a span from now.
+func parseWhen(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if span, err := policy.ParseDuration(strings.TrimPrefix(text, "+")); err == nil {
+		return time.Now().UTC().Add(span).Truncate(time.Millisecond), nil
+	}
+	at, err := files.ParseTime(text)
+	if err != nil {
+		return at, fmt.Errorf("%s takes a time, or a span from now such as 2h or 3d: %w", flag, err)
+	}
+	return at, nil
+}
+
+func (a *app) decreeIssueCommand() *cobra.Command {
+	var f signerFlags
+	var d authority.Decree
+	var from, until string
+	var uses int64
+	cmd := &cobra.Command{
+		Use: "issue NAME pass|hold|refuse --reason TEXT", Short: "Rule on the transitions in a scope", Args: arguments(2, 2),
+		Example: `  writ decree issue freeze refuse --register releases --action ship --from 2030-12-20 --until 2031-01-03 --reason "Holidays"
+  writ decree issue hotfix pass --register releases --key r7 --lifts freeze --uses 1 --reason "Outage"`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			// An unset variable in a script must not widen a decree to everything.
+			for _, name := range []string{"register", "action", "key", "actor", "rule", "digest", "from", "until"} {
+				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+					return fmt.Errorf("--%s is empty; leave it out for no limit", name)
+				}
+			}
+			if d.Name = args[0]; cmd.Flag("uses").Changed {
+				d.Uses = &uses
+			}
+			if d.Effect, err = parseVerdict(args[1]); err != nil {
+				return err
+			}
+			if d.From, err = parseWhen("--from", from); err != nil {
+				return err
+			}
+			if d.Until, err = parseWhen("--until", until); err != nil {
+				return err
+			}
+			_, err = a.act(&f, "issued the decree "+d.Name, func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+				return authority.Issue(s, signer, d)
+			})
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&d.Reason, "reason", "", "why; those whom it stops will read this")
+	flags.StringVar(&d.Register, "register", "", "only this register")
+	flags.StringVar(&d.Action, "action", "", "only this action")
+	flags.StringVar(&d.Key, "key", "", "only this key")
+	flags.StringVar(&d.Actor, "actor", "", "only this actor; a hold or a refusal also covers the names under ACTOR/")
+	flags.StringVar(&d.Rule, "rule", "", "only where this rule fires")
+	flags.StringVar(&d.Digest, "digest", "", "only the transition with this digest")
+	flags.StringSliceVar(&d.Lifts, "lifts", nil, "for a pass: a rule, a decree, or all (repeatable)")
+	flags.StringVar(&from, "from", "", "its start: a time, or a span from now such as 2h")
+	flags.StringVar(&until, "until", "", "its expiry: a time, or a span from now such as 3d")
+	flags.Int64Var(&uses, "uses", 0, "for a pass: how many transitions it admits")
+	f.add(cmd)
+	_ = cmd.MarkFlagRequired("reason") // the flag exists
+	return cmd
+}
+
+func (a *app) decreeRepealCommand() *cobra.Command {
+	var f signerFlags
+	var reason string
+	cmd := &cobra.Command{
+		Use: "repeal NAME", Short: "End a decree", Args: arguments(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			_, err := a.act(&f, "repealed the decree "+args[0], func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+				return authority.Repeal(s, signer, args[0], reason), nil
+			})
+			return err
+		},
+	}
+	f.add(cmd)
+	cmd.Flags().StringVar(&reason, "reason", "", "why, for the journal")
+	return cmd
+}
+
+func (a *app) decreeListCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the decrees that stand or are still to start", Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			return a.view(func(s *kernel.Session) error {
+				table := reports.NewTable(a.out, "NAME", "EFFECT", "STATUS", "BY", "TERMS", "REASON")
+				for record := range s.Facts().Records(kernel.Decrees) {
+					d := authority.DecreeOf(record)
+					switch status := decreeStatus(s, record, &d); {
+					case !all && status != "active" && status != "upcoming":
+					case !a.isJSON():
+						table.Row(d.Name, string(d.Effect), status, d.Author+" ("+d.Rung+")", decreeTerms(&d), d.Reason)
+					default:
+						if err := a.emit(struct {
+							authority.Decree
+							Status string `json:"status"`
+						}{d, status}); err != nil {
+							return err
+						}
+					}
+				}
+				return table.Flush()
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "also those that are repealed, expired, spent or lapsed")
+	return cmd
+}
+
+// decreeStatus is a word for a list; what a decree does is the ladder's to say.
+func decreeStatus(s *kernel.Session, record *facts.Record, d *authority.Decree) string {
+	switch now := s.Facts().Now; {
+	case record.LastOf("repeal") != nil:
+		return record.State
+	case d.Uses != nil && *d.Uses == 0:
+		return "spent"
+	case !d.Until.IsZero() && !now.Before(d.Until):
+		return "expired"
+	case d.Held > 0 && s.Facts().Record(d.Register, d.Key).Revised() > d.Held:
+		return "lapsed"
+	case now.Before(d.From):
+		return "upcoming"
+	}
+	return record.State
+}
+
+func decreeTerms(d *authority.Decree) string {
+	var terms []string
+	add := func(name, text string) {
+		if text != "" {
+			terms = append(terms, name+" "+text)
+		}
+	}
+	add("register", d.Register)
+	add("action", d.Action)
+	add("key", d.Key)
+	add("actor", d.Actor)
+	add("rule", d.Rule)
+	if add("digest", reports.Clip(d.Digest, 12)); terms == nil {
+		terms = []string{"everything"}
+	}
+	if d.Effect == facts.Pass {
+		add("lifts", strings.Join(d.Lifts, " and "))
+	}
+	if !d.From.IsZero() {
+		add("from", shownTime(d.From))
+	}
+	if !d.Until.IsZero() {
+		add("until", shownTime(d.Until))
+	}
+	if d.Uses != nil && d.Effect == facts.Pass {
+		terms = append(terms, reports.Count(*d.Uses, "use")+" left")
+	}
+	return strings.Join(terms, ", ")
+}

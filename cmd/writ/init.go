@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/adapters/workspace"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+)
+
+type initFlags struct {
+	packs                []string
+	owner, key, policies string
+}
+
+// A founding is what `writ init` did.
+type founding struct {
+	Store      string   `json:"store"`
+	Origin     string   `json:"origin"`
+	Owner      string   `json:"owner"`
+	Key        string   `json:"key"`
+	Policy     string   `json:"policy"`
+	Scaffolded []string `json:"scaffolded"`
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var f initFlags
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Create the store, enrol the owner and ratify ./policies",
+		Long: `Create the store, enrol the owner and ratify ./policies, which is scaffolded if it is absent.
+It overwrites no key and no store.`,
+		Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			done := founding{Store: a.location().String(), Origin: kernel.NewOrigin(), Owner: f.owner}
+			if err := a.location().Fill(a.ctx, func(store facts.Store) error { return a.found(store, &f, &done) }); err != nil {
+				return err
+			}
+			return a.printFounding(&f, &done)
+		},
+	}
+	cmd.Flags().StringSliceVar(&f.packs, "pack", nil, "turn on a pack (repeatable)")
+	cmd.Flags().StringVar(&f.owner, "owner", "owner", "the first owner's name")
+	cmd.Flags().StringVar(&f.key, "key", "", "the owner's private SSH key (default: make one for this journal)")
+	cmd.Flags().StringVar(&f.policies, "policies", workspace.Policies, "the policies folder")
+	return cmd
+}
+
+func (a *app) found(store facts.Store, f *initFlags, done *founding) error {
+	key, err := workspace.NewOwnerKey(done.Origin, f.key)
+	if err != nil {
+		return err
+	}
+	var p *kernel.Policy
+	if done.Scaffolded, err = workspace.Scaffold(f.policies, f.packs); err == nil {
+		p, err = workspace.Load(f.policies)
+	}
+	if err == nil {
+		_, err = kernel.Init(a.ctx, store, p, kernel.Signer{Actor: f.owner, Key: key.Signer}, done.Origin)
+	}
+	if err != nil {
+		key.Discard()
+		return err
+	}
+	done.Key, done.Policy = key.Path, p.Digest()
+	return nil
+}
+
+func (a *app) printFounding(f *initFlags, done *founding) error {
+	if f.key == "" {
+		defer a.note("The owner's key is %s. Back it up: without an owner's key, the policy can never change.", done.Key)
+	}
+	if a.isJSON() {
+		return a.emit(done)
+	}
+	for _, file := range done.Scaffolded {
+		a.say("wrote %s", file)
+	}
+	a.say("created %s, enrolled %s as its owner, and ratified %s (%.12s)", done.Store, reports.Line(done.Owner), f.policies, done.Policy)
+	next := []string{"writ show", "writ check FILE", "writ append FILE"}
+	if len(done.Scaffolded) > 0 && len(f.packs) == 0 {
+		actor, other := "ann", "bob"
+		if f.owner == actor || f.owner == other { // the owner would have to sign
+			actor, other = "cy", "di"
+		}
+		step := "writ append --register tasks --key t1 --action %s --as %s"
+		next = []string{
+			fmt.Sprintf(step, "create", actor), fmt.Sprintf(step, "claim", actor), fmt.Sprintf(step, "close", other) + "   # refused",
+			"writ show tasks t1", "writ test",
+		}
+	}
+	a.say("\nTry next:")
+	for _, command := range next {
+		a.say("  %s", command)
+	}
+	a.say("")
+	return a.out.Flush()
+}

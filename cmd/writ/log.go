@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+)
+
+func (a *app) logCommand() *cobra.Command {
+	members := []string{"register", "key", "action", "actor", "verdict", "rule"}
+	wanted := make([]string, len(members))
+	var query facts.Query
+	var last int
+	cmd := &cobra.Command{
+		Use: "log [REGISTER [KEY]]", Short: "List the journal's entries, the oldest first", Args: arguments(0, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			copy(wanted, args)
+			if _, err := parseVerdict(cmp.Or(wanted[slices.Index(members, "verdict")], "pass")); err != nil {
+				return err
+			}
+			for i, text := range wanted {
+				if text != "" {
+					query.Containing = append(query.Containing, facts.HeaderHas(members[i], text))
+				}
+			}
+			return a.view(func(s *kernel.Session) error {
+				if last > 0 {
+					latest := query
+					latest.Reverse, latest.Limit = true, last
+					for stored, err := range s.Entries(latest) {
+						if err != nil {
+							return err
+						}
+						query.After = stored.Seq - 1
+					}
+				}
+				count, err := a.printLog(s, query)
+				if err == nil && count == 0 && wanted[0] != "" {
+					_, err = registerOf(s.Policy(), wanted[0])
+				}
+				return err
+			})
+		},
+	}
+	for i, member := range members {
+		cmd.Flags().StringVar(&wanted[i], member, "", "only the entries with this "+member)
+	}
+	cmd.Flags().Int64Var(&query.After, "after", 0, "only the entries after this seq")
+	cmd.Flags().IntVarP(&last, "last", "n", 0, "only the latest so many")
+	return cmd
+}
+
+func (a *app) printLog(s *kernel.Session, query facts.Query) (count int, err error) {
+	table := reports.NewTable(a.out, "SEQ", "AT", "VERDICT", "RECORD", "ACTION", "ACTOR", "FINDINGS")
+	defer func() { err = errors.Join(err, table.Flush()) }()
+	var line []byte
+	for stored, err := range s.Entries(query) {
+		if err != nil {
+			return count, err
+		}
+		if count++; a.isJSON() {
+			if line, err = facts.AppendLine(line[:0], stored, nil); err == nil {
+				_, err = a.out.Write(append(line, '\n'))
+			}
+		} else {
+			err = logRow(table, stored)
+		}
+		if err != nil {
+			return count, err
+		}
+	}
+	return count, nil
+}
+
+func logRow(table *reports.Table, stored facts.Stored) error {
+	e, err := facts.Decode(stored)
+	if err != nil {
+		return err
+	}
+	var findings []string
+	for _, f := range e.Findings {
+		if f.LiftedBy != "" {
+			findings = append(findings, cmp.Or(f.Decree, f.Rule)+" lifted by the decree "+f.LiftedBy)
+		} else if f.Effect != facts.Marks {
+			findings = append(findings, f.Rule+": "+cmp.Or(f.Message, "(purged)"))
+		}
+	}
+	table.Row(strconv.FormatInt(e.Seq, 10), shownTime(e.At), string(e.Verdict), e.Register+"/"+e.Key, e.Action, shownActor(e),
+		reports.Clip(strings.Join(findings, "; "), 2*shownWidth))
+	return nil
+}

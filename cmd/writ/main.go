@@ -1,0 +1,148 @@
+// Writ judges transitions by Rego and CEL policy, and journals the verdicts. `writ help` lists its commands.
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	_ "time/tzdata" // a rule that names a time zone gets the same verdict on every machine
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+)
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // most runs end before a collection would have helped
+	}
+	os.Exit(run(os.Args[1:]))
+}
+
+// An app is what every command shares: the global flags, the outputs and the exit code.
+type app struct {
+	store, format string
+
+	ctx     context.Context
+	out     *bufio.Writer
+	errOut  io.Writer
+	palette reports.Palette
+	// exit is the code of a run that ends without an error.
+	exit    int
+	closers []io.Closer
+}
+
+func run(args []string) int {
+	a := &app{ctx: context.Background(), out: bufio.NewWriterSize(os.Stdout, 64<<10), errOut: os.Stderr, palette: reports.PaletteFor(os.Stdout)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(a.out)
+	err := root.Execute()
+	err = cmp.Or(err, a.out.Flush())
+	for _, closer := range slices.Backward(a.closers) {
+		_ = closer.Close() // what was committed is durable without it
+	}
+	if err != nil {
+		for line := range strings.Lines("writ: " + err.Error()) {
+			a.note("%s", reports.Line(strings.TrimSuffix(line, "\n")))
+		}
+		return reports.ExitError
+	}
+	return a.exit
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "writ",
+		Short: "Writ lets nothing into a register that its policy has not passed.",
+		Long: `Writ lets nothing into a register that its policy has not passed.
+
+Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held.`,
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: a.checkFormat,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.PersistentFlags().StringVar(&a.store, "store", "", "the store: a file or a URL (default $WRIT_STORE, or .writ/journal.db)")
+	root.PersistentFlags().StringVar(&a.format, "format", "text", "text or json, and others where a command's help lists them")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	cobra.EnableCommandSorting = false
+	group("Judge", a.initCommand(), a.checkCommand(), a.appendCommand(), a.importCommand(), a.signCommand())
+
+	group("Read", a.showCommand(), a.logCommand(), a.explainCommand(), a.nextCommand(), a.factsCommand())
+
+	group("Authority", a.actorCommand(), a.decreeCommand(), a.queueCommand(), a.answerCommand(), a.canonCommand(), a.ratifyCommand())
+
+	root.AddCommand(a.versionCommand())
+	return root
+}
+
+// formatsKey is the annotation in which a command lists, with spaces between, its formats beyond text and json.
+const formatsKey = "formats"
+
+func (a *app) checkFormat(cmd *cobra.Command, _ []string) error {
+	formats := append([]string{"text", "json"}, strings.Fields(cmd.Annotations[formatsKey])...)
+	if !slices.Contains(formats, a.format) {
+		return fmt.Errorf("%s has no format %q; it has: %s", cmd.CommandPath(), a.format, strings.Join(formats, ", "))
+	}
+	return nil
+}
+
+// parent makes a command that only holds others. A missing or misspelt one is an error, never a success.
+func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true}}
+	cmd.AddCommand(commands...)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var names []string
+		for _, command := range cmd.Commands() {
+			names = append(names, command.Name())
+		}
+		problem := "needs a command"
+		if len(args) > 0 {
+			problem = fmt.Sprintf("has no command %q", args[0])
+		}
+		return fmt.Errorf("%s %s; it has: %s", cmd.CommandPath(), problem, strings.Join(names, ", "))
+	}
+	return cmd
+}
+
+// arguments accepts between two numbers of arguments, and otherwise shows the usage line.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return errors.New("usage: " + cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func (a *app) isJSON() bool { return a.format == "json" }
+
+// say prints a line of results; a failure to write shows when the output is flushed.
+func (a *app) say(format string, args ...any) { fmt.Fprintf(a.out, format+"\n", args...) }
+
+// note prints a line that is not a result.
+func (a *app) note(format string, args ...any) { fmt.Fprintf(a.errOut, format+"\n", args...) }
+
+// emit prints one line of JSON.
+func (a *app) emit(v any) error {
+	if err := json.MarshalWrite(a.out, v, json.Deterministic(true)); err != nil {
+		return err
+	}
+	return a.out.WriteByte('\n')
+}

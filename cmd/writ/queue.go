@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/authority"
+)
+
+func (a *app) queueCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "queue", Short: "List what is held: since when, why, and who may answer", Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			return a.view(func(s *kernel.Session) error {
+				queue, err := authority.Queue(s)
+				if err != nil {
+					return err
+				}
+				if len(queue) == 0 && !a.isJSON() {
+					a.say("nothing is held")
+				}
+				for i := range queue {
+					if !a.isJSON() {
+						a.printWaiting(&queue[i])
+					} else if err := a.emit(&queue[i]); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		},
+	}
+}
+
+func (a *app) printWaiting(w *authority.Waiting) {
+	d := kernel.DecisionOf(w.Entry)
+	a.say("%s  held since %s", a.palette.Decision(&d), shownTime(w.Since))
+	if len(w.Entry.Body) > 0 {
+		a.say("  body: %s", reports.Clip(value.Text(w.Entry.Body), 20*shownWidth))
+	}
+	a.say("  %s may answer: writ answer %d pass|hold|refuse", reports.Line(cmp.Or(strings.Join(w.Answerers, ", "), "nobody enrolled")), d.Seq)
+}
+
+func parseSeq(text string) (int64, error) {
+	seq, err := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 64)
+	if err != nil || seq < 1 {
+		return 0, fmt.Errorf("%q is not the seq of an entry; `writ log` lists them", text)
+	}
+	return seq, nil
+}
+
+func (a *app) answerCommand() *cobra.Command {
+	var f signerFlags
+	var reason string
+	cmd := &cobra.Command{
+		Use:   "answer SEQ pass|hold|refuse",
+		Short: "Answer one verdict",
+		Long: `Answer one verdict with a decree on that very transition. A pass admits it once, when its sender
+sends it again, as "writ append --wait" does. The answer lapses if the record changes first.`,
+		Args: arguments(2, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			seq, err := parseSeq(args[0])
+			effect, effectErr := parseVerdict(args[1])
+			if err = cmp.Or(err, effectErr); err != nil {
+				return err
+			}
+			_, err = a.act(&f, fmt.Sprintf("answered entry %d with %s", seq, effect), func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+				return authority.Answer(s, signer, seq, effect, reason)
+			})
+			return err
+		},
+	}
+	f.add(cmd)
+	cmd.Flags().StringVar(&reason, "reason", "", "why; the sender will read this")
+	return cmd
+}

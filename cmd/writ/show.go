@@ -1,0 +1,174 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/policy"
+	"github.com/writ-policy/writ/kernel/shape"
+)
+
+const shownWidth = 100
+
+func (a *app) showCommand() *cobra.Command {
+	var ground groundFlags
+	var state, index string
+	cmd := &cobra.Command{
+		Use: "show [REGISTER [KEY]]", Short: "Show the registers, one register's records, or one record with its history",
+		Args: arguments(0, 2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.ground(&ground, &inputFlags{}, func(s *kernel.Session) error {
+				if len(args) == 0 {
+					return a.showRegisters(s.Policy())
+				}
+				r, err := registerOf(s.Policy(), args[0])
+				if err != nil {
+					return err
+				}
+				if len(args) == 2 {
+					return a.showRecord(s, r, args[1])
+				}
+				records, err := selectRecords(s, r, state, index)
+				if err != nil {
+					return err
+				}
+				return a.showRecords(records)
+			})
+		},
+	}
+	ground.add(cmd)
+	cmd.Flags().StringVar(&state, "state", "", "only the records in this state")
+	cmd.Flags().StringVar(&index, "index", "", "only the records that an index lists, as NAME=VALUE")
+	return cmd
+}
+
+func (a *app) showRegisters(p *kernel.Policy) error {
+	registers, err := p.Registers()
+	table := reports.NewTable(a.out, "REGISTER", "ACTIONS", "DESCRIPTION")
+	for _, builtin := range []bool{false, true} {
+		for _, r := range registers {
+			if r.Builtin == builtin && a.isJSON() {
+				err = errors.Join(err, a.emit(value.Object{"register": r.Name, "description": r.Description, "actions": r.ActionNames(), "builtin": builtin}))
+			} else if r.Builtin == builtin {
+				table.Row(r.Name, reports.Clip(strings.Join(r.ActionNames(), ", "), 50), r.Description)
+			}
+		}
+	}
+	return errors.Join(err, table.Flush())
+}
+
+func selectRecords(s *kernel.Session, r *policy.Register, state, index string) (iter.Seq[*facts.Record], error) {
+	if state != "" && !slices.Contains(r.States, state) {
+		return nil, shape.Unknown(state, "a state of "+r.Name, r.States)
+	}
+	records := s.Facts().Records(r.Name)
+	if index != "" {
+		name, wanted, _ := strings.Cut(index, "=")
+		if !slices.ContainsFunc(r.Indexes, func(x *policy.Index) bool { return x.Name == name }) {
+			return nil, fmt.Errorf("%s has no index %q", r.Name, name)
+		}
+		records = func(yield func(*facts.Record) bool) {
+			for _, key := range s.Facts().Keys(r.Name, name, wanted) {
+				if !yield(s.Facts().Record(r.Name, key)) {
+					return
+				}
+			}
+		}
+	}
+	return func(yield func(*facts.Record) bool) {
+		for record := range records {
+			if (state == "" || record.State == state) && !yield(record) {
+				return
+			}
+		}
+	}, nil
+}
+
+func recordJSON(record *facts.Record) value.Object {
+	object := facts.Expand(record.Node()).(value.Object)
+	if record.Erased {
+		object["purged"] = true
+	}
+	return object
+}
+
+func shownTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func shownObject(object value.Object, erased bool) string {
+	switch {
+	case erased:
+		return "(purged)"
+	case len(object) == 0:
+		return ""
+	}
+	return reports.Clip(value.Text(object), shownWidth)
+}
+
+func (a *app) showRecords(records iter.Seq[*facts.Record]) error {
+	table := reports.NewTable(a.out, "KEY", "STATE", "ENTRIES", "FIELDS")
+	var line []byte
+	for record := range records {
+		if a.isJSON() {
+			line = append(value.Append(line[:0], recordJSON(record)), '\n')
+			if _, err := a.out.Write(line); err != nil {
+				return err
+			}
+		} else {
+			table.Row(record.Key, record.State, strconv.FormatInt(record.Count, 10), shownObject(record.Fields, record.Erased))
+		}
+	}
+	if table.Rows() == 0 && !a.isJSON() {
+		a.note("no records")
+	}
+	return table.Flush()
+}
+
+func (a *app) showRecord(s *kernel.Session, r *policy.Register, key string) error {
+	record := s.Facts().Record(r.Name, key)
+	if record.Count == 0 {
+		return fmt.Errorf("%s has no record %q; `writ show %s` lists them", r.Name, key, r.Name)
+	}
+	if a.isJSON() {
+		object, history := recordJSON(record), []any{}
+		for _, e := range record.History() {
+			history = append(history, facts.Expand(s.Facts().EntryNode(e)))
+		}
+		object["history"] = history
+		a.say("%s", value.Append(nil, object))
+		return nil
+	}
+	a.say("%s is %s", a.palette.Bold(reports.Line(r.Name+"/"+key)), a.palette.Bold(reports.Line(record.State)))
+	for _, name := range value.AppendNames(nil, record.Fields) {
+		a.say("  %s: %s", reports.Line(name), reports.Clip(value.Text(record.Fields[name]), 10*shownWidth))
+	}
+	if record.Erased {
+		a.say("  its fields were purged")
+	}
+	a.say("")
+	table := reports.NewTable(a.out, "SEQ", "AT", "ACTION", "ACTOR", "BODY")
+	for _, e := range record.History() {
+		table.Row(strconv.FormatInt(e.Seq, 10), shownTime(e.At), e.Action, shownActor(e), shownObject(e.Body, e.Erased))
+	}
+	return table.Flush()
+}
+
+func shownActor(e *facts.Entry) string {
+	switch {
+	case e.Signed:
+		return e.Actor + " (signed)"
+	case e.Imported:
+		return e.Actor + " (imported)"
+	}
+	return e.Actor
+}

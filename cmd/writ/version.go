@@ -1,0 +1,46 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// version is set by a release build.
+var version string
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the versions of Writ, its formats and its engines", Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			v := struct {
+				Version   string `json:"version"`
+				Format    int    `json:"format"`
+				Interface int    `json:"interface"`
+				OPA       string `json:"opa"`
+				CEL       string `json:"cel"`
+			}{Version: version, Format: facts.FormatVersion, Interface: policy.Interface}
+			if info, ok := debug.ReadBuildInfo(); ok {
+				if v.Version == "" {
+					v.Version = info.Main.Version
+				}
+				for _, dep := range info.Deps {
+					switch dep.Path {
+					case "github.com/open-policy-agent/opa":
+						v.OPA = dep.Version
+					case "github.com/google/cel-go":
+						v.CEL = dep.Version
+					}
+				}
+			}
+			if a.isJSON() {
+				return a.emit(v)
+			}
+			a.say("writ %s (store format %d, std interface %d, OPA %s, cel-go %s)", v.Version, v.Format, v.Interface, v.OPA, v.CEL)
+			return nil
+		},
+	}
+}
