@@ -166,8 +166,8 @@ func TestExportsGiveTheirPassedEntries(t *testing.T) {
 	line := func(seq int, verdict string) string {
 		return fmt.Sprintf(`{"seq":%d,"register":"r","key":"k","action":"a","actor":"ann","verdict":%q}`+"\n", seq, verdict)
 	}
-	rows, err := collect("-", strings.NewReader(line(1, "refuse")+line(2, "hold")+good), Options{Fixture: true, Defaults: typed.Defaults})
-	if err != nil || len(rows) != 1 || rows[0].Line != 3 || rows[0].Entry != nil {
+	rows, err := collect("-", strings.NewReader(line(1, "refuse")+line(2, "hold")+line(3, "pass")+good), Options{Fixture: true, Defaults: typed.Defaults})
+	if err != nil || len(rows) != 2 || rows[0].Line != 3 || rows[0].Entry.Seq != 3 || rows[0].Key != "k" || rows[1].Entry != nil {
 		t.Fatalf("%+v, %v", rows, err)
 	}
 }

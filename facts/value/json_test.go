@@ -80,7 +80,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzParseNumber(f *testing.F) {
-	for _, text := range []string{"+1", "1.", ".5", "-", "1e", "9007199254740992.5", "1.8446744073709551616e19", "0e99999999"} {
+	for _, text := range []string{"+1", "1.", ".5", "-", "1e", "9007199254740992.5", "1.8446744073709551616e19", "-9.3e18", "0e99999999"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -15,7 +15,7 @@ func measure(v any, depth int) (int, bool) {
 	case uint64:
 		return 1, v > math.MaxInt64
 	case float64:
-		return 1, v != math.Trunc(v) && !math.IsNaN(v) || math.Abs(v) >= 1<<64 && !math.IsInf(v, 0)
+		return 1, isFinite(v) && (v != math.Trunc(v) || v < -1<<63 || v >= 1<<64)
 	case string:
 		return len(v) + 2, utf8.ValidString(v)
 	case []any:
