@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/writ-policy/writ/adapters/keys"
+)
+
+// The test binary is also the real program: scripts, and tests that start processes, find it on PATH as writ.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"writ": main}) }
+
+func TestScripts(t *testing.T) {
+	folders, err := filepath.Glob("testdata/script/*")
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("no scripts: %v", err)
+	}
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, scriptParams(folder))
+		})
+	}
+}
+
+func scriptParams(folder string) testscript.Params {
+	return testscript.Params{
+		Dir: folder, RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, ".home", ".config"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keygen": keygen},
+	}
+}
+
+// exits CODE PROGRAM ARGS… runs a program, which must exit with that code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("it exited with %d, not %s", code, args[0])
+	}
+}
+
+// keygen NAME… makes the key files NAME and NAME.pub.
+func keygen(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		_, err := keys.Generate(ts.MkAbs(name))
+		ts.Check(err)
+	}
+}
