@@ -1,0 +1,101 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/writ-policy/writ/facts"
+)
+
+// A Level is how much an item matters.
+type Level string
+
+// The levels. A failure is a result, and an error the want of one.
+const (
+	Passed  Level = "pass"
+	Notice  Level = "note"
+	Warning Level = "warning"
+	Failure Level = "fail"
+	Errored Level = "error"
+)
+
+// An Item is one result of a command: a test, a finding, a mutant or a change. It is also its own line of JSON.
+type Item struct {
+	Kind  string `json:"kind"`
+	Level Level  `json:"result"`
+	Name  string `json:"name,omitempty"`
+	Rule  string `json:"rule,omitempty"`
+	File  string `json:"file,omitempty"`
+	Line  int    `json:"line,omitzero"`
+	// Message is one line, and Detail any number of them.
+	Message string `json:"message,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+}
+
+// A Report is what one command found.
+type Report struct {
+	// Command is the one that made it, such as "writ test".
+	Command string
+	Items   []Item
+	Summary string
+}
+
+// Add appends items.
+func (r *Report) Add(items ...Item) { r.Items = append(r.Items, items...) }
+
+// ExitCode is that of the worst item.
+func (r *Report) ExitCode() int {
+	code := ExitPass
+	for _, item := range r.Items {
+		switch item.Level {
+		case Errored:
+			return ExitError
+		case Failure:
+			code = ExitRefused
+		}
+	}
+	return code
+}
+
+func (i *Item) place() string {
+	if i.Line == 0 {
+		return i.File
+	}
+	return i.File + ":" + strconv.Itoa(i.Line)
+}
+
+func joined(separator string, parts ...string) string {
+	var given []string
+	for _, part := range parts {
+		if part != "" {
+			given = append(given, part)
+		}
+	}
+	return strings.Join(given, separator)
+}
+
+// WriteText prints what did not pass, and the summary.
+func (r *Report) WriteText(w io.Writer, p Palette) error {
+	var text strings.Builder
+	for _, item := range r.Items {
+		word := string(item.Level)
+		switch item.Level {
+		case Passed:
+			continue
+		case Notice:
+			word = p.Dim(word)
+		case Warning:
+			word = p.Verdict(facts.Hold, word)
+		default:
+			word = p.Verdict(facts.Refuse, word)
+		}
+		text.WriteString(joined(": ", Line(item.place()), word, Line(item.Name), Line(item.Message)) + "\n")
+		for line := range strings.Lines(item.Detail) {
+			text.WriteString("  " + Line(strings.TrimSuffix(line, "\n")) + "\n")
+		}
+	}
+	_, err := fmt.Fprintln(w, text.String()+p.Bold(Line(r.Summary)))
+	return err
+}

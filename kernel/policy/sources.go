@@ -1,0 +1,47 @@
+package policy
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/writ-policy/writ/facts/value"
+)
+
+// ReadFolder reads the sources in a folder as they are, and adds no pack.
+func ReadFolder(folder fs.FS) (Bundle, error) {
+	b := Bundle{}
+	return b, b.read(folder, ".")
+}
+
+// PackOf names the pack that a file of the bundle belongs to, std too, or is empty for a workspace's own file.
+func (b Bundle) PackOf(file string) string {
+	folder, _, nested := strings.Cut(file, "/")
+	if _, used := b[path.Join(folder, packFile)]; nested && used && isPack(folder) {
+		return folder
+	}
+	return ""
+}
+
+// WithSettings returns the bundle with settings merged over those of its writ.yaml.
+func (b Bundle) WithSettings(over value.Object) (Bundle, error) {
+	file := b.settingsFile()
+	source, err := b.document(file)
+	if err != nil {
+		return nil, err
+	}
+	v, err := source.value()
+	own, _ := v.(value.Object)
+	return b.With(file, string(value.Append(nil, Overlay(own, value.Object{"settings": over})))), err
+}
+
+// With returns the bundle with one file replaced.
+func (b Bundle) With(file, text string) Bundle {
+	changed := Bundle{file: text}
+	for name, old := range b {
+		if name != file {
+			changed[name] = old
+		}
+	}
+	return changed
+}

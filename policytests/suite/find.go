@@ -1,0 +1,130 @@
+package suite
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// A Suite is the tests in some files, in the order of those.
+type Suite struct {
+	Project *Project
+	Cases   []*Case
+	Excuses []Excuse
+}
+
+// An Excuse says why a mutant changes no behaviour.
+type Excuse struct {
+	Mutant string `json:"mutant"`
+	Reason string `json:"reason"`
+	Pos    policy.Pos
+}
+
+// Read reads test files, and those in folders. A path that does not exist is an error of kind fs.ErrNotExist.
+func (p *Project) Read(paths []string) (*Suite, error) {
+	names, err := p.find(paths, ".yaml", ".yml")
+	if err != nil {
+		return nil, err
+	}
+	read := make([]*testFile, len(names))
+	Parallel(len(names), func(i int) { read[i] = p.readFile(names[i]) })
+	var claimed []string
+	for _, file := range read {
+		claimed = append(claimed, file.claims...)
+	}
+	slices.Sort(claimed)
+	claimed = slices.Compact(claimed)
+	s := &Suite{Project: p}
+	var faults []error
+	for _, file := range read {
+		if slices.ContainsFunc(claimed, func(claim string) bool { return within(file.name, claim) }) {
+			continue
+		}
+		s.Cases, s.Excuses = append(s.Cases, file.cases...), append(s.Excuses, file.excuses...)
+		if file.err != nil && !slices.ContainsFunc(faults, func(known error) bool { return known.Error() == file.err.Error() }) {
+			faults = append(faults, file.err)
+		}
+	}
+	return s, errors.Join(faults...)
+}
+
+func within(file, folder string) bool { return strings.HasPrefix(file+"/", folder+"/") }
+
+// find lists the files that are named, and those in the folders that have one of the endings.
+func (p *Project) find(paths []string, endings ...string) ([]string, error) {
+	var names []string
+	for _, root := range paths {
+		root = path.Clean(filepath.ToSlash(root))
+		hasEnding := func(name string) bool {
+			return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
+		}
+		if info, err := fs.Stat(p.tree(path.Dir(root)), path.Base(root)); err == nil && !info.IsDir() {
+			if hasEnding(root) {
+				names = append(names, root)
+			}
+			continue
+		}
+		err := fs.WalkDir(p.tree(root), ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil || name == ".":
+				return err
+			case entry.IsDir() && holdsNoTests(p.tree(root), name):
+				return fs.SkipDir
+			case !entry.IsDir() && hasEnding(name) && !strings.HasPrefix(entry.Name(), "."):
+				names = append(names, path.Join(root, name))
+			}
+			return nil
+		})
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s: %w", root, fs.ErrNotExist)
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", root, err)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// holdsNoTests is true of a folder of fixtures, of policies, or of another Go module.
+func holdsNoTests(tree fs.FS, folder string) bool {
+	name := path.Base(folder)
+	_, err := fs.Stat(tree, path.Join(folder, "go.mod"))
+	return err == nil || strings.HasPrefix(name, ".") || slices.Contains([]string{"fixtures", "policies", "testdata"}, name)
+}
+
+func (p *Project) readText(name string) (string, error) {
+	raw, err := fs.ReadFile(p.tree(path.Dir(name)), path.Base(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("there is no file %s", name)
+	} else if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	text, err := policy.Text(raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return text, nil
+}
+
+// Parallel does n pieces of work on all cores.
+func Parallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}

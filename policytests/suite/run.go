@@ -1,0 +1,115 @@
+package suite
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/authority"
+	"github.com/writ-policy/writ/kernel/policy"
+	"github.com/writ-policy/writ/kernel/shape"
+)
+
+// A Failure is the first step of a test that went otherwise than it says.
+type Failure struct {
+	Step    *Step
+	Problem string
+	// Explanation is nil if the step was not judged.
+	Explanation *kernel.Explanation
+}
+
+// A Watcher sees each step before the session does. It may return a function to be given the decision.
+type Watcher func(s *kernel.Session, step *Step, t kernel.Transition) func(*kernel.Decision)
+
+// Play takes the steps under a policy, up to the first that fails. The watcher may be nil.
+func (c *Case) Play(p *policy.Policy, watch Watcher) *Failure { return c.play(p, watch, true) }
+
+// PlayThrough takes all the steps, whatever they expect.
+func (c *Case) PlayThrough(p *policy.Policy, watch Watcher) *Failure { return c.play(p, watch, false) }
+
+func (c *Case) play(p *policy.Policy, watch Watcher, strict bool) *Failure {
+	s := kernel.NewSession(p)
+	var stopped *facts.Entry
+	for _, step := range c.Steps {
+		t, err := step.transition(s, stopped)
+		var decided func(*kernel.Decision)
+		if err == nil && watch != nil {
+			decided = watch(s, step, t)
+		}
+		if err == nil && step.Expect == nil {
+			err = step.AssumeIn(s)
+		}
+		if err != nil {
+			return &Failure{Step: step, Problem: err.Error()}
+		} else if step.Expect == nil {
+			continue
+		}
+		d := s.Submit(t)
+		if decided != nil {
+			decided(&d)
+		}
+		if problem := step.Expect.unmet(&d); problem != "" && strict {
+			return &Failure{Step: step, Problem: problem}
+		}
+		if (d.Verdict == facts.Hold || d.Verdict == facts.Refuse) && step.answer == "" {
+			stopped = &facts.Entry{Transition: t, Seq: s.Head().Size, Findings: d.Findings}
+		}
+	}
+	return nil
+}
+
+// answerKey stands for the key of an answer, which comes from the digest of what it answers.
+const answerKey = "answer/"
+
+func (step *Step) transition(s *kernel.Session, stopped *facts.Entry) (kernel.Transition, error) {
+	t := step.Transition
+	if step.answer == "" {
+		return t, nil
+	}
+	if stopped == nil {
+		return t, errors.New("there is nothing to answer: no step before it was held or refused")
+	}
+	answer, err := authority.AnswerTo(s, stopped, t.Actor, step.answer, "")
+	if t.Body = policy.Overlay(answer.Body, t.Body); t.Key == answerKey {
+		t.Key = answer.Key
+	}
+	return t, err
+}
+
+// Run plays the test under its own policy, and explains a failure.
+func (c *Case) Run(watch Watcher) *Failure {
+	failure := c.Play(c.Setup.Policy, watch)
+	if failure == nil || failure.Step.Expect == nil {
+		return failure
+	}
+	c.Play(c.Setup.Policy, func(s *kernel.Session, step *Step, t kernel.Transition) func(*kernel.Decision) {
+		if step == failure.Step {
+			failure.Explanation = s.Explain(t)
+		}
+		return nil
+	})
+	known := c.ruleNames(failure.Step.Register)
+	for _, name := range failure.Step.Expect.By {
+		if !slices.Contains(known, name) {
+			failure.Problem += "; " + shape.Unknown(name, "a rule of "+failure.Step.Register, known).Error()
+		}
+	}
+	return failure
+}
+
+func (c *Case) ruleNames(register string) []string {
+	var names []string
+	if r, _ := c.Setup.Register(register); r != nil { // the policy has loaded
+		names = r.RuleIDs()
+	}
+	for _, rule := range c.Setup.StageRules() {
+		names = append(names, rule.ID)
+	}
+	for _, step := range c.Steps {
+		if step.Register == kernel.Decrees {
+			names = append(names, step.Key)
+		}
+	}
+	return append(names, "decree")
+}
