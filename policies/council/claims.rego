@@ -1,0 +1,75 @@
+# The claim gate: what only the maintainer's ruling lets a patch change.
+package council.claims
+
+import data.council.shape
+
+claim(site) if site.family in data.settings.council.claims.families
+
+claim(site) if {
+	some family in site.named_by
+	family in data.settings.council.claims.families
+}
+
+claim(site) if {
+	some heading in site.under
+	some protected in data.settings.council.claims.headings
+	lower(heading) == lower(protected)
+}
+
+claim(site) if {
+	site.kind == "record"
+	site.name in {"status line", "status", "formal"}
+}
+
+# A ruling is no help to the one who gave it, whatever roles they have held since.
+ruled(patch) if {
+	some entry in data.facts.council_rulings.history[input.body.round]
+	entry.body.patch == patch
+	entry.actor != input.actor
+}
+
+unruled contains effect if {
+	some effect in input.body.patches
+	not ruled(effect.patch)
+}
+
+needs_ruling(effect, deed, site) := sprintf(
+	"patch %s %s the %s %q, which needs the maintainer's ruling",
+	[effect.patch.id, deed, site.kind, site.name],
+)
+
+targeted contains needs_ruling(effect, "changes", placed.site) if {
+	some effect in unruled
+	some placed in effect.placed
+	claim(placed.site)
+}
+
+declared contains needs_ruling(effect, "declares", site) if {
+	some effect in unruled
+	some placed in effect.placed
+	some site in placed.declares
+	claim(site)
+}
+
+removed contains needs_ruling(effect, "takes a line from", placed.site) if {
+	some effect in unruled
+	some placed in effect.placed
+	placed.removes
+}
+
+disturbed contains needs_ruling(effect, "also alters or hides", site) if {
+	some effect in unruled
+	some site in effect.disturbs
+	guarded(site)
+}
+
+guarded(site) if claim(site)
+
+guarded(site) if site.kind == "record"
+
+nothing_gated contains "the patch needs no ruling" if count(union({targeted, declared, removed, disturbed})) == 0
+
+ruling_incomplete contains sprintf("the patch %s", [fault]) if {
+	patch := input.body.patch
+	some fault in shape.patch_faults(patch)
+}

@@ -1,0 +1,66 @@
+package council.triage
+
+import data.council.round
+import data.council.shape
+
+pairs := {"A": "cure", "B": "route", "C": "route", "D": "decline"}
+
+incomplete contains sprintf("the triage %s", [fault]) if {
+	some fault in shape.faults(input.body.triage, ["role", "class", "kind", "blame", "side", "disposition"])
+}
+
+incomplete contains "a third triage needs `settles`, the text that settles the finding" if {
+	input.body.triage.role == "third"
+	shape.blank(input.body.triage, "settles")
+}
+
+unpaired contains sprintf("a finding of kind %s is for %s or reject", [input.body.triage.kind, paired]) if {
+	paired := pairs[input.body.triage.kind]
+	not input.body.triage.disposition in {paired, "reject"}
+}
+
+patchless contains "a cure needs its `patch`" if {
+	input.body.triage.disposition == "cure"
+	not input.body.triage.patch
+}
+
+patchless contains sprintf("the patch %s", [fault]) if {
+	patch := input.body.triage.patch
+	some fault in shape.patch_faults(patch)
+}
+
+patchless contains "the patch answers another finding" if {
+	patch := input.body.triage.patch
+	not patch.finding == input.body.finding
+}
+
+unexplained contains "an engine's finding indicts the model, unless `reason` says why the model is right" if {
+	round.source[input.body.finding].pass == "formal"
+	input.body.triage.side != "model"
+	shape.blank(input.body.triage, "reason")
+}
+
+same_triager contains sprintf("%s gave the %s triage; the %s needs another triager", [input.actor, role, wanted]) if {
+	wanted := input.body.triage.role
+	some role, entry in round.triages[input.body.finding]
+	role != wanted
+	entry.actor == input.actor
+}
+
+no_first contains sprintf("%s has had no first triage", [input.body.finding]) if {
+	input.body.triage.role == "second"
+	not round.triages[input.body.finding].first
+}
+
+unparted contains sprintf("%s has no first and second triage that differ", [input.body.finding]) if {
+	input.body.triage.role == "third"
+	not input.body.finding in round.parted
+}
+
+repeated contains sprintf("%s gave the %s triage of %s", [entry.actor, input.body.triage.role, input.body.finding]) if {
+	entry := round.triages[input.body.finding][input.body.triage.role]
+}
+
+unknown contains sprintf("the round has no finding %q to sort", [input.body.finding]) if {
+	not input.body.finding in round.sortable
+}
