@@ -19,3 +19,7 @@ lint: $(TOOLS)/golangci-lint-v2.15.0
 $(TOOLS)/golangci-lint-v2.15.0:
 	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
 	mv $(TOOLS)/golangci-lint $@
+
+.PHONY: demo-council
+demo-council: build
+	PATH="$(CURDIR)/bin:$$PATH" docs/examples/council/demo.sh

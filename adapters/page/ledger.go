@@ -1,8 +1,6 @@
 package page
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -186,34 +184,4 @@ func (p *Page) OpenLine(date string, nth int, class, where, defect, fix string) 
 		}
 	}
 	return strings.Join(strings.Fields(fmt.Sprintf("- %s · %s · %s · %s → %s", id, class, where, defect, fix)), " ")
-}
-
-// ErrAdopted says that a page already has a Ledger.
-var ErrAdopted = errors.New("it already has a Ledger")
-
-// Adopt returns the text with the sections that a council writes to added at its end.
-func Adopt(text, title string) (string, error) {
-	p := Parse(text)
-	if p.Fault == "" {
-		return "", ErrAdopted
-	} else if p.Fault != noLedger {
-		return "", errors.New(p.Fault)
-	}
-	if len(p.sites) > 1 && p.sites[1].Kind == Heading {
-		title = strings.Join(strings.Fields(p.sites[1].Name), " ")
-	}
-	marker := p.record(endMarker)
-	if marker != "" {
-		text = text[:strings.LastIndex(text, marker)]
-	}
-	added := "\n## Status\n\n`draft` — see the Ledger.\n\n## Ledger\n\n```\nstatus: draft\nformal: not applicable\n" +
-		"last gate: none\nopen: none\n```\n\n## Decisions\n\n" + cmp.Or(marker, "NOTE: End of "+title+".") + "\n"
-	if !strings.HasSuffix(text, "\n") {
-		added = "\n" + added
-	}
-	text += strings.ReplaceAll(added, "\n", p.newline())
-	if fault := Parse(text).Fault; fault != "" {
-		return "", errors.New(fault)
-	}
-	return text, nil
 }

@@ -55,7 +55,7 @@ type Page struct {
 
 // Parse reads any bytes.
 func Parse(text string) *Page {
-	p := &Page{text: text, body: len(text), named: map[string][]*site{}, Fault: unreadable(text)}
+	p := &Page{text: text, named: map[string][]*site{}, Fault: unreadable(text)}
 	if p.Fault != "" {
 		return p
 	}
@@ -89,7 +89,7 @@ func unreadable(text string) string {
 	return ""
 }
 
-// Body is the text ahead of the Status and the Ledger: all that a reader may see.
+// Body is the text ahead of the Status and the Ledger: all that a reader may see. An unreadable page has none.
 func (p *Page) Body() string { return p.text[:p.body] }
 
 // Links lists the destinations of the inline links under the headings with this name.

@@ -90,6 +90,8 @@ Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held
 
 	group("Policy as code", a.testCommand())
 
+	group("Council", a.councilCommand())
+
 	root.AddCommand(a.versionCommand())
 	return root
 }

@@ -1,0 +1,191 @@
+package council
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/writ-policy/writ/adapters/page"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// maxFragments bounds the work of placing a repair on its page.
+const maxFragments = 2000
+
+// An intent is all that Repair saw. The policy's schema describes its fields.
+type intent struct {
+	Round       string         `json:"round"`
+	Purged      bool           `json:"purged"`
+	Page        string         `json:"page"`
+	Snapshot    string         `json:"snapshot"`
+	Ordinal     int64          `json:"ordinal"`
+	Clean       bool           `json:"clean"`
+	Claims      claims         `json:"claims"`
+	Unavailable string         `json:"unavailable"`
+	Branch      string         `json:"branch"`
+	Parent      string         `json:"parent"`
+	AtHead      string         `json:"at_head"`
+	Patches     []page.Effect  `json:"patches"`
+	Stated      page.Statement `json:"stated"`
+	Opened      []string       `json:"opened"`
+	Fault       string         `json:"fault"`
+	Gate        gateReport     `json:"gate"`
+	Tree        string         `json:"tree"`
+	Spliced     string         `json:"spliced"`
+	Diff        []changedFile  `json:"diff"`
+}
+
+type changedFile struct {
+	Path     string `json:"path"`
+	SameMode bool   `json:"same_mode"`
+	Digest   string `json:"digest"`
+}
+
+// Repair commits a settled round's patches as one change, if the policy lets it.
+//
+// It asks twice. The first time the gate has not run, and a call that is refused for anything else ends there.
+// Then it builds the tree and runs the gate, outside any transaction, and the intent is judged afresh.
+func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, patches []page.Patch) (Answer, error) {
+	var set settings
+	var r *round
+	if err := c.view(ctx, func(s *session) { set, r = s.settings, s.round(id) }); err != nil {
+		return Answer{}, err
+	}
+	fragments := 0
+	body := &intent{Round: id, Page: r.Page, Snapshot: r.Snapshot, Ordinal: r.Ordinal, Gate: gateReport{Silent: "the gate has not run"}}
+	for _, patch := range patches {
+		body.Patches, fragments = append(body.Patches, page.Effect{Patch: patch}), fragments+len(patch.Fragments)
+	}
+	if fragments > maxFragments {
+		return Invalid(fmt.Errorf("%d fragments are more than the limit of %d", fragments, maxFragments)), nil
+	}
+	repaired, err := c.observePatches(ctx, set, body, patches)
+	body.Unavailable = unavailable(err)
+
+	nonce := mint("", 16)
+	var answer Answer
+	ready := false
+	err = c.update(ctx, caller, func(s *session) {
+		if ready = s.check(s.intending(nonce, body)).rule() == "gate-silent"; !ready {
+			answer = s.intend(nonce, body)
+		}
+	})
+	if err != nil || !ready {
+		return answer, err
+	}
+	if body.Unavailable = unavailable(c.observeTree(ctx, body, repaired)); body.Unavailable == "" {
+		body.Gate = c.runGate(ctx, set.Gate, body.Parent, body.Tree)
+	}
+	var deadline time.Time
+	err = c.update(ctx, caller, func(s *session) {
+		bound, err := time.ParseDuration(s.settings.CompletionBound)
+		s.fail(err)
+		deadline, answer = time.Now().Add(bound), s.intend(nonce, body)
+	})
+	if err != nil || !answer.OK {
+		return answer, err
+	}
+	return c.commit(ctx, caller, nonce, answer.Seq, body, deadline), nil
+}
+
+// observePatches reads the head and places the patches on the page there. It returns the repaired text.
+func (c *Council) observePatches(ctx context.Context, set settings, body *intent, patches []page.Patch) (text string, err error) {
+	if body.Branch, body.Parent, err = c.head(ctx, set.Branch); err != nil {
+		return "", err
+	}
+	if text, body.AtHead, err = c.readPage(ctx, body.Parent, body.Page); err != nil || len(patches) > set.PatchCap {
+		return "", err
+	}
+	result := page.Parse(text).Apply(patches)
+	body.Patches, body.Stated, body.Opened, body.Fault = result.Effects, result.Stated, result.Opened, result.Fault
+	body.Spliced = digest(result.Text())
+	return result.Text(), nil
+}
+
+// observeTree builds the repair tree, and reads back from git how it differs from the head.
+func (c *Council) observeTree(ctx context.Context, body *intent, repaired string) (err error) {
+	if body.Tree, err = c.Repo.Replace(ctx, body.Parent, body.Page, []byte(repaired)); err != nil {
+		return err
+	}
+	changes, err := c.Repo.Diff(ctx, body.Parent, body.Tree)
+	for _, change := range changes {
+		file := changedFile{Path: quote(change.After.Path), SameMode: change.Before.Mode == change.After.Mode}
+		if change.After.Regular() {
+			content, unread := c.Repo.Blob(ctx, change.After.ID)
+			file.Digest, err = digest(string(content)), errors.Join(err, unread)
+		}
+		body.Diff = append(body.Diff, file)
+	}
+	return err
+}
+
+// intending stamps the intent with what this transaction knows.
+func (s *session) intending(nonce string, body *intent) call {
+	r := s.round(body.Round)
+	body.Purged, body.Clean, body.Claims = r.purged(), s.unblocked(r), s.settings.Claims
+	return call{commits, nonce, "intend", body}
+}
+
+// intend submits the intent, and puts to the maintainer a refusal that only a person can clear.
+func (s *session) intend(nonce string, body *intent) Answer {
+	answer := s.submit(s.intending(nonce, body))
+	r := s.round(body.Round)
+	switch {
+	case answer.Code == "act-in-flight":
+		answer.Invocation = s.inFlight()[0]
+	case answer.Code == "gate-red":
+		s.escalate(&answer, r.escalation(answer.Code, answer.reasons()))
+	case answer.Code == "gated" && answer.rule() != "model-side":
+		for _, effect := range body.Patches {
+			e := r.escalation("gated", quote("patch "+effect.Patch.ID+" needs a ruling"))
+			if e.Patches = []page.Effect{effect}; s.check(e.call()).rule() != "nothing-gated" && !s.escalate(&answer, e) {
+				break
+			}
+		}
+	}
+	return answer
+}
+
+func (s *session) inFlight() []string { return s.Facts().Keys(commits, "in_flight", "open") }
+
+// Draft returns the patches that a settled round owes: each cure that its triage settled on the page's side, and
+// the records, with an open line for each finding that is routed or left out. `omit` names more to leave out.
+func (c *Council) Draft(ctx context.Context, id string, omit []string) ([]page.Patch, error) {
+	var r *round
+	clean := false
+	err := c.view(ctx, func(s *session) {
+		r = s.withHistory(s.round(id))
+		clean = s.unblocked(r)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Repair gives the refusal for a round or a repository that cannot be read.
+	text, _, _ := c.readPage(ctx, r.Base, r.Page)
+	snapshot, date := page.Parse(text), time.Now().UTC().Format(time.DateOnly)
+	var patches []page.Patch
+	var open []string
+	for _, f := range r.findings {
+		t := f.settled()
+		if t.Disposition == "cure" && t.Side != "model" && !slices.Contains(omit, f.ID) {
+			patches = append(patches, *t.Patch)
+		} else if t.Disposition == "cure" || t.Disposition == "route" {
+			open = append(open, snapshot.OpenLine(date, len(open), t.Class, f.Site, f.Trace+" ("+f.ID+")", cmp.Or(strings.TrimSpace(t.Reason), "to be decided")))
+		}
+	}
+	for _, name := range omit {
+		if !slices.ContainsFunc(r.findings, func(f *SortedFinding) bool { return f.ID == name }) {
+			return nil, fmt.Errorf("round %s has no finding %q to omit", id, name)
+		}
+	}
+	closing := "not clean"
+	if clean {
+		closing = "clean, one sample"
+	}
+	entry := fmt.Sprintf("%s — round %s — foundational count %d, %s", date, keyOf(id), r.foundational(), closing)
+	return append(patches, page.Patch{ID: "records", Fragments: snapshot.Records(entry, open)}), nil
+}
