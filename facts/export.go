@@ -85,7 +85,7 @@ func ParseLine(text []byte) (*Entry, Stored, *Manifest, error) {
 	return entry, stored, l.Manifest, nil
 }
 
-// ErrNewerFormat marks an export that a later Writ wrote.
+// ErrNewerFormat marks an export or a policy that a later Writ wrote.
 var ErrNewerFormat = errors.New("install a newer Writ")
 
 func parseLine(text []byte) (*line, *Entry, error) {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -65,14 +66,27 @@ func purgeTransition(register string, body value.Object) Transition {
 	return Transition{Register: Purges, Key: register, Action: "purge", Via: kernelVia, Body: body}
 }
 
+func sealsImport(e *facts.Entry) bool { return e.Register == Imports && e.Verdict == facts.Pass }
+
+func isUse(e *facts.Entry) bool { return e.Register == Decrees && e.Via == kernelVia }
+
+// purgedBy returns the register and the key that an entry purges, if it does.
+func purgedBy(e *facts.Entry) (record [2]string, ok bool) {
+	if e.Register != Purges || e.Verdict != facts.Pass {
+		return record, false
+	}
+	key, _ := e.Body["key"].(string)
+	return [2]string{e.Key, key}, true
+}
+
 // enact does what a passed entry of a built-in register orders.
 func (s *Session) enact(e *facts.Entry) error {
 	switch {
 	case ratifiesPolicy(&e.Transition) && s.reader != nil:
 		return s.enactRatification(e)
-	case e.Register == Purges && e.Action == "purge":
+	case e.Register == Purges:
 		return s.enactPurge(e)
-	case e.Register == Imports:
+	case sealsImport(e):
 		delete(s.imports, e.Key)
 	}
 	return nil
@@ -135,6 +149,17 @@ func (j *judge) uses(admitted *facts.Entry) []*facts.Entry {
 	return uses
 }
 
+// spendsOf tells from an entry's findings what it spent, where it cannot be judged again.
+func (s *Session) spendsOf(e *facts.Entry) (spends []spend) {
+	for _, f := range e.Findings {
+		if uses, limited := s.facts.Record(Decrees, f.LiftedBy).Fields["uses"].(int64); limited {
+			spends = append(spends, spend{Decree: f.LiftedBy, Left: uses - 1})
+		}
+	}
+	slices.SortFunc(spends, func(a, b spend) int { return strings.Compare(a.Decree, b.Decree) })
+	return slices.Compact(spends)
+}
+
 // observeAuthority gives the members of `observed` that only the built-in registers' rules read.
 func (j *judge) observeAuthority(name string) (any, bool) {
 	switch name {
@@ -161,7 +186,8 @@ func (j *judge) answeredSeen() (any, error) {
 		return nil, nil
 	}
 	if e.Erased {
-		return nil, facts.ErrErased
+		j.trace.Fault = fmt.Errorf("the body of entry %d is unknown: %w", seq, facts.ErrErased)
+		return nil, j.trace.Fault
 	}
 	return value.Object{
 		"register": e.Register, "key": e.Key, "actor": e.Actor, "digest": e.Digest(),

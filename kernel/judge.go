@@ -47,8 +47,9 @@ type trial struct {
 	group                   string
 }
 
-func (j *judge) begin(t *Transition, p proof) (err error) {
-	j.trial = trial{t: t, proof: p}
+func (j *judge) begin(p *pending) (err error) {
+	t := &p.Transition
+	j.trial = trial{t: t, proof: p.proof, entry: p.entry}
 	j.budget.Reset()
 	j.trace.Reset()
 	j.lets.reset()

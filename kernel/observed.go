@@ -58,7 +58,8 @@ func (j *judge) earlier() (e *facts.Entry, same bool, err error) {
 	same = e.Key == t.Key && e.Action == t.Action && e.Via == t.Via &&
 		(e.After == t.After || e.After != nil && t.After != nil && *e.After == *t.After)
 	if same && e.Erased {
-		return nil, false, fmt.Errorf("the body of entry %d, which has the same id, is unknown: %w", e.Seq, facts.ErrErased)
+		j.trace.Fault = fmt.Errorf("the body of entry %d, which has the same id, is unknown: %w", e.Seq, facts.ErrErased)
+		return nil, false, j.trace.Fault
 	}
 	return e, same && value.Equal(e.Body, t.Body), nil
 }

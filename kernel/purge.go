@@ -17,36 +17,36 @@ type purgeOrder struct {
 
 // Purge submits an owner's order to erase the bodies, messages and salts of one key's entries of every verdict.
 // If it passes, they are gone from the store's files once the transaction has committed.
-func (s *Session) Purge(owner Signer, register, key, reason string) (d Decision, erased int, err error) {
+func (s *Session) Purge(owner Signer, register, key, reason string) (d Decision, err error) {
 	if s.writer == nil {
-		return d, 0, errors.New("a purge needs a transaction that writes")
+		return d, errors.New("a purge needs a transaction that writes")
 	}
 	var seqs []int64
 	for stored, err := range s.Entries(facts.Query{Containing: []string{facts.HeaderHas("register", register) + "," + facts.HeaderHas("key", key)}}) {
 		if err != nil {
-			return d, 0, err
+			return d, err
 		}
 		seqs = append(seqs, stored.Seq)
 	}
 	if len(seqs) == 0 {
-		return d, 0, fmt.Errorf("the journal has no entry for %s/%s", register, key)
+		return d, fmt.Errorf("the journal has no entry for %s/%s", register, key)
 	}
 	order := purgeOrder{Key: key, Reason: reason}
 	if order.Remains, err = s.facts.Remains(s.facts.Record(register, key)); err != nil {
-		return d, 0, err
+		return d, err
 	}
 	body, err := value.ObjectOf(order)
 	if err != nil {
-		return d, 0, err
+		return d, err
 	}
 	if d = s.submitOwn(owner, purgeTransition(register, body), true); !d.Passed() {
-		return d, 0, nil
+		return d, nil
 	}
 	if err := s.writer.save(s.facts, &s.head); err != nil {
-		return d, 0, err
+		return d, err
 	}
 	s.facts.Forget() // it holds the bodies
-	return d, len(seqs), s.writer.tx.Erase(seqs)
+	return d, s.writer.tx.Erase(seqs)
 }
 
 func (s *Session) enactPurge(e *facts.Entry) error {

@@ -94,6 +94,8 @@ type pending struct {
 	Transition
 	proof proof
 	err   error
+	// entry is the journal's own, when it is judged again.
+	entry *facts.Entry
 }
 
 func (p *pending) prepare(origin string) {
@@ -156,13 +158,26 @@ func (s *Session) reach(p *pending, enter bool) (Decision, error) {
 	if err := cmp.Or(p.err, s.Err()); err != nil {
 		return Decision{}, err
 	}
-	if err := j.begin(t, p.proof); err != nil {
+	if err := j.begin(p); err != nil {
 		return Decision{}, err
 	}
 	authentic, err := j.says(j.plan.Authentic)
 	if err != nil {
 		return Decision{}, err
 	}
+	d, err := s.rule(authentic, enter)
+	if err != nil || d.Replayed || !enter || !authentic {
+		return d, err
+	}
+	if journaled {
+		d.Seq = s.head.Size + 1
+	}
+	return d, s.enterJudged(d.Verdict)
+}
+
+// rule gives the first answer to the same id and content, or else the judge's.
+func (s *Session) rule(authentic, enter bool) (Decision, error) {
+	j := &s.judge
 	if earlier, same, _ := j.earlier(); same && authentic && earlier.Verdict != facts.Hold { // an error recurs in std's rule
 		d := DecisionOf(earlier)
 		if d.Replayed = true; earlier.Seq > s.synced && s.writer == nil {
@@ -174,20 +189,12 @@ func (s *Session) reach(p *pending, enter bool) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
-	d := newDecision(t, verdict, j.findings)
+	d := newDecision(j.t, verdict, j.findings)
 	if verdict == facts.Pass {
 		d.State = cmp.Or(j.plan.Action.To, j.record.State)
-		if err = j.complete(enter); err != nil {
-			return d, err
-		}
+		err = j.complete(enter)
 	}
-	if !enter || !authentic {
-		return d, nil
-	}
-	if journaled {
-		d.Seq = s.head.Size + 1
-	}
-	return d, s.enterJudged(verdict)
+	return d, err
 }
 
 // complete works out all that a pass changes, since an index or a total that fails must end in an error.

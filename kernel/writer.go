@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"sync"
@@ -24,6 +25,10 @@ type writer struct {
 	// busy gets the result of the batch that is being written, if there is one.
 	busy chan error
 	err  error
+	// original is the next entry as it was stored, in a replay.
+	original facts.Stored
+	// fromExport says that the originals have no hashes and links to check.
+	fromExport bool
 
 	mu    sync.Mutex // guards tx
 	tx    facts.Tx
@@ -33,8 +38,9 @@ type writer struct {
 }
 
 type unwritten struct {
-	entry *facts.Entry
-	prev  int64
+	entry    *facts.Entry
+	prev     int64
+	original *facts.Stored
 }
 
 func newWriter(tx facts.Tx, head *Head) *writer {
@@ -42,14 +48,19 @@ func newWriter(tx facts.Tx, head *Head) *writer {
 }
 
 func (w *writer) add(e *facts.Entry, prev int64, size int) {
-	w.waiting, w.weight = append(w.waiting, unwritten{e, prev}), w.weight+size
+	w.waiting, w.weight = append(w.waiting, unwritten{entry: e, prev: prev}), w.weight+size
+	if w.original.Seq == e.Seq {
+		w.waiting[len(w.waiting)-1].original = new(w.original)
+	}
 	if len(w.waiting) < batchEntries && w.weight < batchBytes {
 		return
 	}
 	batch, busy := w.waiting, make(chan error, 1)
-	w.wait()
-	w.waiting, w.weight, w.busy = make([]unwritten, 0, batchEntries), 0, busy
-	go func() { busy <- w.write(batch) }()
+	w.waiting, w.weight = make([]unwritten, 0, batchEntries), 0
+	if w.wait(); w.err == nil {
+		w.busy = busy
+		go func() { busy <- w.write(batch) }()
+	}
 }
 
 func (w *writer) wait() {
@@ -69,18 +80,32 @@ func (w *writer) drain() error {
 
 func (w *writer) write(batch []unwritten) error {
 	w.buf, w.rows = w.buf[:0], w.rows[:0]
-	salts := randomHex(facts.SaltSize * len(batch))
+	var salts string
+	if batch[0].original == nil {
+		salts = randomHex(facts.SaltSize * len(batch))
+	}
 	for i, one := range batch {
-		entry := *one.entry
-		if entry.Salt == "" && !entry.Erased {
-			entry.Salt = salts[2*facts.SaltSize*i:][:2*facts.SaltSize]
+		var stored facts.Stored
+		if one.original != nil {
+			stored = *one.original
+		} else {
+			entry := *one.entry
+			entry.Salt = cmp.Or(entry.Salt, salts[2*facts.SaltSize*i:][:2*facts.SaltSize])
+			var err error
+			if stored, w.buf, err = entry.Encode(w.buf); err != nil {
+				return err
+			}
 		}
-		stored, buf, err := entry.Encode(w.buf)
-		if err != nil {
-			return err
+		from := len(w.buf)
+		w.buf = w.peaks.grow(w.buf, stored.Seq, stored.Header)
+		switch {
+		case one.original == nil || w.fromExport:
+		case !bytes.Equal(stored.Hashes, w.buf[from:]):
+			return damage(stored.Seq, "it does not match the Merkle tree's hashes")
+		case stored.Prev != one.prev:
+			return damage(stored.Seq, "it links to entry %d as its record's previous one, not to %d", stored.Prev, one.prev)
 		}
-		w.buf = w.peaks.grow(buf, entry.Seq, stored.Header)
-		stored.Prev, stored.Hashes = one.prev, w.buf[len(buf):]
+		stored.Prev, stored.Hashes = one.prev, w.buf[from:]
 		w.rows = append(w.rows, stored)
 	}
 	w.mu.Lock()

@@ -4,7 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/audit"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -17,6 +19,11 @@ func (a *app) explainCommand() *cobra.Command {
 		Long: `Show every rule that ran for an entry of the journal, as things stood then, or for pending transitions,
 with the facts that each read. For pending transitions it exits as "writ check" does.`,
 		RunE: func(_ *cobra.Command, names []string) error {
+			if len(names) == 1 {
+				if seq, err := parseSeq(names[0]); err == nil {
+					return a.explainEntry(seq)
+				}
+			}
 			return a.ground(&ground, &in, func(s *kernel.Session) error {
 				signer, err := in.asked(s)
 				if err != nil {
@@ -42,6 +49,19 @@ with the facts that each read. For pending transitions it exits as "writ check" 
 	ground.add(cmd)
 	cmd.Flags().BoolVar(&assumeSigned, "assume-signed", false, "judge as if each enrolled actor had signed")
 	return cmd
+}
+
+func (a *app) explainEntry(seq int64) error {
+	return a.withScratch(func(tx, scratch facts.Tx) error {
+		explanation, err := audit.Explain(tx, scratch, seq)
+		if err != nil {
+			return err
+		}
+		if a.printExplanation(explanation, "", 0); len(explanation.Runs) == 0 {
+			a.note("no rule ran for it: it is imported, a decree's use, or one of the two that found the journal")
+		}
+		return nil
+	})
 }
 
 func (a *app) printExplanation(e *kernel.Explanation, source string, line int) {

@@ -62,6 +62,18 @@ func ActorOf(r *facts.Record) Actor {
 	return actor
 }
 
+// KeysEverHeld lists the keys that an actor's record has had.
+func KeysEverHeld(r *facts.Record) []string {
+	var all []string
+	for _, e := range r.History() {
+		keys, _ := e.Body["keys"].([]any)
+		for _, key := range keys {
+			all = append(all, value.Text(key))
+		}
+	}
+	return all
+}
+
 // HolderOf names the actor whom a public key serves, or "".
 func HolderOf(s *kernel.Session, keyText string) string {
 	for _, name := range s.Facts().Keys(kernel.Actors, "key", keyText) {

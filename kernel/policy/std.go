@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel/celexpr"
 )
 
@@ -49,7 +50,7 @@ func readStd(b Bundle) (*std, error) {
 	}
 	stages, gates, ladder := sources[0], sources[1], sources[2].get("ladder")
 	if version := stages.get("interface").text(); version != strconv.Itoa(Interface) {
-		return nil, fmt.Errorf("the policy's std is written for interface version %q, and this Writ has version %d; install a newer Writ", version, Interface)
+		return nil, fmt.Errorf("the policy's std is written for interface version %q, and this Writ has version %d; %w", version, Interface, facts.ErrNewerFormat)
 	}
 	s := &std{}
 	names := scope{variables: stdVariables, lets: &s.lets}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel/audit"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "export",
+		Short: "Print the whole journal as JSON Lines",
+		Long:  `Print a snapshot of the whole journal as JSON Lines, while others may append. With "writ restore" it is the backup.`,
+		Args:  arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			progress := reports.NewProgress(a.errOut, "entries exported")
+			if a.palette != (reports.Palette{}) {
+				progress = &reports.Progress{} // the entries themselves go to the terminal
+			}
+			defer progress.Clear()
+			return a.onSnapshot(func(tx facts.Tx) error { return audit.Export(tx, a.out, progress.Step) })
+		},
+	}
+}
+
+// writing runs work in a transaction of a store whose journal may be damaged or still to come.
+func (a *app) writing(store facts.Store, what string, work func(tx facts.Tx, step func()) error) error {
+	tx, err := store.Write(a.ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	progress := reports.NewProgress(a.errOut, what)
+	defer progress.Clear()
+	if err := work(tx, progress.Step); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (a *app) restoreCommand() *cobra.Command {
+	var checkpointFiles []string
+	cmd := &cobra.Command{
+		Use: "restore EXPORT", Short: "Make a new store from an export, verifying it as it goes", Args: arguments(1, 1),
+		Example: "  writ export > backup.jsonl\n  writ restore backup.jsonl --store copy.db",
+		RunE: func(_ *cobra.Command, args []string) error {
+			checkpoints, err := readCheckpoints(checkpointFiles)
+			if err != nil {
+				return err
+			}
+			export, err := a.openText(args[0])
+			if err != nil {
+				return err
+			}
+			var report *audit.Report
+			if err := a.location().Fill(a.ctx, func(store facts.Store) error {
+				return a.writing(store, "entries restored", func(tx facts.Tx, step func()) (err error) {
+					report, err = audit.Restore(export, tx, audit.Options{Checkpoints: checkpoints, Step: step})
+					return err
+				})
+			}); err != nil {
+				return a.audited(fmt.Errorf("%w; nothing was restored", err))
+			}
+			return a.printReport("restored", report)
+		},
+	}
+	cmd.Flags().StringArrayVar(&checkpointFiles, "checkpoint", nil, "a checkpoint that it must be consistent with (repeatable)")
+	return cmd
+}
+
+func (a *app) rebuildCommand() *cobra.Command {
+	var acceptLoss bool
+	cmd := &cobra.Command{
+		Use: "rebuild", Short: "Derive the records, indexes and totals afresh from the entries", Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			store, err := a.openStore()
+			if err != nil {
+				return err
+			}
+			var tree audit.Tree
+			if err := a.writing(store, "entries folded", func(tx facts.Tx, step func()) (err error) {
+				tree, err = audit.Rebuild(tx, acceptLoss, step)
+				return err
+			}); err != nil {
+				return a.audited(fmt.Errorf("%w; nothing was changed", err))
+			}
+			if a.isJSON() {
+				return a.emit(tree)
+			}
+			a.say("rebuilt the records, indexes and totals from %s", reports.Count(tree.Size, "entry"))
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&acceptLoss, "accept-loss", false, "go on though the journal's last entries are gone")
+	return cmd
+}

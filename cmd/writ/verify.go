@@ -1,0 +1,214 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/adapters/sqlite"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/audit"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+func (a *app) verifyCommand() *cobra.Command {
+	var checkpointFiles, keyFiles []string
+	cmd := &cobra.Command{
+		Use:   "verify [EXPORT | PROOF]",
+		Short: "Check that nothing was altered or dropped, and that every verdict is the policy's",
+		Long: `Check the store, an export or a proof. For a journal: the tree, every signature and body digest, every
+verdict under the policy then in force, and the stored records, indexes and totals. It exits 1 and names
+the first bad entry. Only a checkpoint that was kept elsewhere shows a roll-back or a rewritten journal.`,
+		Example: "  writ verify --checkpoint monday.checkpoint\n  writ verify journal.jsonl\n  writ verify proof.json --public-key owner.pub",
+		Args:    arguments(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			checkpoints, err := readCheckpoints(checkpointFiles)
+			trusted, keyErr := keyTexts(keyFiles)
+			if err = cmp.Or(err, keyErr); err != nil {
+				return err
+			}
+			var export io.Reader
+			var proof *audit.Proof
+			if len(args) == 1 {
+				if export, proof, err = a.openAudited(args[0]); err != nil {
+					return a.audited(err)
+				}
+			}
+			if proof != nil {
+				return a.audited(a.verifyProof(proof, trusted, checkpoints))
+			} else if trusted != nil {
+				return errors.New("--public-key is for a proof; a journal holds its own keys, and --checkpoint vouches for them")
+			}
+			return a.audited(a.verifyJournal(export, checkpoints))
+		},
+	}
+	cmd.Flags().StringArrayVar(&checkpointFiles, "checkpoint", nil, "a checkpoint that it must be consistent with (repeatable)")
+	cmd.Flags().StringArrayVar(&keyFiles, "public-key", nil, "for a proof: the key that must have signed its checkpoint")
+	return cmd
+}
+
+func readCheckpoints(files []string) ([][]byte, error) {
+	var checkpoints [][]byte
+	for _, file := range files {
+		raw, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		text, err := policy.Text(raw)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		checkpoints = append(checkpoints, []byte(strings.TrimSpace(text)+"\n"))
+	}
+	return checkpoints, nil
+}
+
+// openText opens a file, or standard input for -, until the command ends.
+func (a *app) openText(name string) (io.Reader, error) {
+	if name == "-" {
+		return audit.Text(os.Stdin), nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, file)
+	return audit.Text(file), nil
+}
+
+// openAudited tells a proof from an export by the file's first JSON value.
+func (a *app) openAudited(name string) (io.Reader, *audit.Proof, error) {
+	text, err := a.openText(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	var read bytes.Buffer
+	first, _ := jsontext.NewDecoder(io.TeeReader(io.LimitReader(text, audit.MaxLine), &read)).ReadValue() // reading it as an export says what is wrong
+	if bytes.HasPrefix(read.Bytes(), []byte("SQLite format")) {
+		return nil, nil, fmt.Errorf("%s is a store; name it with --store", name)
+	}
+	proof, err := audit.ParseProof(first)
+	return io.MultiReader(&read, text), proof, err
+}
+
+// audited turns an audit's finding into its result, with exit code 1.
+func (a *app) audited(err error) error {
+	var damage *facts.DamageError
+	if !errors.As(err, &damage) {
+		return err
+	}
+	if a.exit = reports.ExitRefused; a.isJSON() {
+		return a.emit(struct {
+			OK    bool   `json:"ok"`
+			Seq   int64  `json:"seq,omitzero"`
+			Error string `json:"error"`
+		}{Seq: damage.Seq, Error: strings.ToValidUTF8(err.Error(), "?")})
+	}
+	a.say("%s: %s", a.palette.Verdict(facts.Refuse, "failed"), reports.Line(err.Error()))
+	return nil
+}
+
+func (a *app) inScratch(work func(scratch facts.Tx) error) error {
+	store, err := sqlite.Scratch()
+	if err != nil {
+		return err
+	}
+	a.closers = append(a.closers, store)
+	scratch, err := store.Write(a.ctx)
+	if err != nil {
+		return err
+	}
+	defer scratch.Rollback()
+	return work(scratch)
+}
+
+// onSnapshot reads the store without opening its journal, which may be damaged.
+func (a *app) onSnapshot(work func(tx facts.Tx) error) error {
+	store, err := a.openStore()
+	if err != nil {
+		return err
+	}
+	tx, err := store.Read(a.ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	return work(tx)
+}
+
+func (a *app) withScratch(work func(tx, scratch facts.Tx) error) error {
+	return a.onSnapshot(func(tx facts.Tx) error {
+		return a.inScratch(func(scratch facts.Tx) error { return work(tx, scratch) })
+	})
+}
+
+// verifyJournal checks an export or, without one, the store.
+func (a *app) verifyJournal(export io.Reader, checkpoints [][]byte) (err error) {
+	progress := reports.NewProgress(a.errOut, "entries verified")
+	options := audit.Options{Checkpoints: checkpoints, Step: progress.Step}
+	var report *audit.Report
+	if export != nil {
+		err = a.inScratch(func(scratch facts.Tx) error { report, err = audit.Restore(export, scratch, options); return err })
+	} else {
+		err = a.withScratch(func(tx, scratch facts.Tx) error { report, err = audit.VerifyStore(tx, scratch, options); return err })
+	}
+	if progress.Clear(); err != nil {
+		return err
+	}
+	return a.printReport("verified", report)
+}
+
+func (a *app) printReport(done string, report *audit.Report) error {
+	if a.isJSON() {
+		return a.emit(struct {
+			OK bool `json:"ok"`
+			*audit.Report
+		}{true, report})
+	}
+	a.say("%s %s of %s, with the root %s", a.palette.Verdict(facts.Pass, done), reports.Count(report.Size, "entry"), reports.Line(report.Origin), report.Root)
+	for _, witness := range report.Checkpoints {
+		a.say("consistent with the checkpoint at entry %d, signed by %s", witness.Size, reports.Line(witness.Actor))
+	}
+	if n := len(report.Unverifiable); n > 0 {
+		var seqs []string
+		for _, seq := range report.Unverifiable[:min(n, 20)] {
+			seqs = append(seqs, strconv.FormatInt(seq, 10))
+		}
+		if n > len(seqs) {
+			seqs = append(seqs, "…")
+		}
+		a.say("%s: the verdicts of %s rest on purged data: %s", a.palette.Verdict(facts.Hold, "unverifiable"), reports.Count(n, "entry"), strings.Join(seqs, ", "))
+	}
+	return nil
+}
+
+func (a *app) verifyProof(proof *audit.Proof, trusted []string, checkpoints [][]byte) error {
+	entry, witness, err := proof.Check(trusted, checkpoints)
+	if err != nil {
+		return err
+	}
+	if trusted == nil && checkpoints == nil {
+		a.note("The proof names its own key. To know whose journal it is, add --public-key or --checkpoint.")
+	}
+	if a.isJSON() {
+		return a.emit(struct {
+			OK  bool  `json:"ok"`
+			Seq int64 `json:"seq"`
+			audit.Witness
+		}{true, entry.Seq, witness})
+	}
+	d := kernel.DecisionOf(entry)
+	a.say("%s entry %d (%s %s) in %s at %s, signed by the key %s", a.palette.Verdict(facts.Pass, "verified"), entry.Seq, reports.Line(string(d.Verdict)),
+		reports.Subject(&d), reports.Line(witness.Origin), reports.Count(witness.Size, "entry"), fingerprints([]string{witness.Key}))
+	return nil
+}

@@ -1,0 +1,124 @@
+// Package audit lets someone who trusts neither the operator nor the store check a journal, and makes a store
+// again from its entries.
+//
+// A finding is a *facts.DamageError. Any other error means that the audit could not be done.
+package audit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// A Report is what a journal that has passed was found to hold.
+type Report struct {
+	Tree
+	// Unverifiable lists the entries that are in the tree, and signed if they must be, but whose verdicts could
+	// not be reached again, since a purge erased what that takes.
+	Unverifiable []int64 `json:"unverifiable"`
+	// Checkpoints holds those that the journal is consistent with.
+	Checkpoints []Witness `json:"checkpoints"`
+}
+
+// Options are what else an audit does.
+type Options struct {
+	// Checkpoints are signed notes that were kept elsewhere.
+	Checkpoints [][]byte
+	// Step is called after each entry.
+	Step func()
+}
+
+// VerifyStore checks every entry of a snapshot, and all that is derived from them. It leaves what it derives
+// itself in scratch, a transaction of an empty store.
+func VerifyStore(tx, scratch facts.Tx, opt Options) (*Report, error) {
+	mirror := &mirror{entries: tx, Tx: scratch}
+	report, err := verify(mirror, mirror.sources(tx.Size()), opt)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkNoneLost(tx); err != nil {
+		return nil, err
+	}
+	return report, compareRows(tx, scratch)
+}
+
+// checkNoneLost finds that the last entries are gone, where the head still tells of them.
+func checkNoneLost(tx facts.Tx) error {
+	if head, _ := kernel.ReadHead(tx); head.Size > tx.Size() { // a head that cannot be read tells nothing
+		return &facts.DamageError{Seq: tx.Size() + 1, Err: fmt.Errorf("it is missing: the store's head is at entry %d", head.Size)}
+	}
+	return nil
+}
+
+// Restore checks an export as VerifyStore does, and writes its journal into a transaction of an empty store.
+// The caller commits it, or not.
+func Restore(export io.Reader, into facts.Tx, opt Options) (*Report, error) {
+	if into.Size() > 0 {
+		return nil, errors.New("the store already holds a journal")
+	}
+	var manifest facts.Manifest
+	report, err := verify(into, readExport(export, &manifest), opt)
+	switch {
+	case err != nil:
+		return nil, err
+	case report.Size < manifest.Size:
+		return nil, &facts.DamageError{Seq: report.Size + 1, Err: fmt.Errorf("it is missing: the export was cut off, and should have %d entries", manifest.Size)}
+	case report.Size > manifest.Size:
+		return nil, &facts.DamageError{Seq: manifest.Size + 1, Err: errors.New("it was added after the export was made")}
+	case report.Root != manifest.Root:
+		return nil, &facts.DamageError{Err: errors.New("the entries do not lead to the root that the export's first line names")}
+	}
+	return report, nil
+}
+
+func verify(into facts.Tx, sources iter.Seq2[kernel.Source, error], opt Options) (*Report, error) {
+	replay := kernel.NewReplay(into, true)
+	if err := replay.Run(sources, opt.Step); err != nil {
+		return nil, err
+	}
+	head, err := replay.Finish()
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Tree: treeOf(&head), Unverifiable: replay.Unverifiable}
+	for _, checkpoint := range opt.Checkpoints {
+		witness, err := checkAgainst(replay.Session(), checkpoint)
+		if err != nil {
+			return nil, err
+		}
+		report.Checkpoints = append(report.Checkpoints, witness)
+	}
+	return report, nil
+}
+
+func compareRows(stored, derived facts.Reader) error {
+	next, stop := iter.Pull2(facts.Rows(stored, "", ""))
+	defer stop()
+	have, err, more := next()
+	for want, wantErr := range facts.Rows(derived, "", "") {
+		switch {
+		case err != nil || wantErr != nil:
+			return errors.Join(err, wantErr)
+		case more && have.Key < want.Key:
+			return badRow(have.Key, "is stored, and the entries give none")
+		case !more || have.Key > want.Key:
+			return badRow(want.Key, "is missing")
+		case !bytes.Equal(have.Value, want.Value):
+			return badRow(want.Key, fmt.Sprintf("is %.300s, and the entries give %.300s", have.Value, want.Value))
+		}
+		have, err, more = next()
+	}
+	if more && err == nil {
+		return badRow(have.Key, "is stored, and the entries give none")
+	}
+	return err
+}
+
+func badRow(key, fault string) error {
+	return &facts.DamageError{Err: fmt.Errorf("the entries are sound, but the %s %s; `writ rebuild` derives it afresh", facts.DescribeRow(key), fault)}
+}

@@ -1,0 +1,317 @@
+package kernel
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// A Replay writes a journal again from its entries, into an empty transaction. An entry that is not as an
+// honest Writ would have written it ends the replay with a *facts.DamageError.
+type Replay struct {
+	// Unverifiable lists the entries that could not be judged again, since a purge erased what that takes.
+	Unverifiable []int64
+
+	session *Session
+	tx      facts.Tx
+	rejudge bool
+	// first waits for the second entry, which carries the policy.
+	first *replayed
+	// due holds the uses of decrees that must come next.
+	due []*facts.Entry
+	// erased holds, by record, the first erased entry whose purge is still to come.
+	erased map[[2]string]int64
+}
+
+// A Source is an entry to replay. One from an export has its Entry, and no Prev or Hashes.
+type Source struct {
+	facts.Stored
+	Entry *facts.Entry
+}
+
+type replayed struct {
+	Source
+	exported bool
+	proof    proof
+	err      error
+}
+
+// NewReplay folds entries and, with rejudge, also checks their signatures and reaches their verdicts again.
+func NewReplay(tx facts.Tx, rejudge bool) *Replay {
+	s := newSession(nil, tx, &policyCache{}, time.Now)
+	s.replaying, s.judge.budget.Limit = true, 0 // a slower machine must not fail an honest journal
+	return &Replay{session: s, tx: tx, rejudge: rejudge, erased: map[[2]string]int64{}}
+}
+
+// Session reads the facts as they stand after the entries so far.
+func (r *Replay) Session() *Session { return r.session }
+
+// Run replays entries from the first on, and calls step, if there is one, after each.
+func (r *Replay) Run(sources iter.Seq2[Source, error], step func()) error {
+	var origin string
+	items := func(yield func(replayed, error) bool) {
+		for source, err := range sources {
+			if !yield(replayed{Source: source, exported: source.Entry != nil}, err) {
+				return
+			}
+		}
+	}
+	signed := []byte(`,"signature":`)
+	weigh := func(it *replayed) (int, bool) {
+		if origin == "" && it.decode() {
+			origin = it.Entry.ID
+		}
+		return len(it.Body), r.rejudge && bytes.Contains(it.Header, signed)
+	}
+	prepare := func(it *replayed) {
+		if it.decode() && r.rejudge && it.Entry.Signature != "" {
+			it.proof = checkSignature(origin, &it.Entry.Transition, it.Entry.BodyDigest())
+		}
+	}
+	err := pipeline(items, weigh, prepare, func(it *replayed) error {
+		if step != nil {
+			defer step()
+		}
+		return r.add(it)
+	})
+	if w := r.session.writer; w != nil {
+		return cmp.Or(w.drain(), err) // the writer checks the tree, and only earlier entries have reached it
+	}
+	return err
+}
+
+func (it *replayed) decode() bool {
+	if it.Entry == nil && it.err == nil {
+		it.Entry, it.err = facts.Decode(it.Stored)
+	}
+	return it.err == nil
+}
+
+func damage(seq int64, format string, args ...any) error {
+	return &facts.DamageError{Seq: seq, Err: fmt.Errorf(format, args...)}
+}
+
+func (r *Replay) add(it *replayed) error {
+	s, next := r.session, r.session.head.Size+1
+	if r.first != nil && s.policy == nil {
+		next++
+	}
+	switch {
+	case it.Seq != next:
+		return damage(next, "it is missing or out of place: entry %d stands there", it.Seq)
+	case it.err != nil:
+		return it.err
+	case next == 1:
+		r.first = new(*it)
+		return nil
+	case next == 2:
+		if err := r.found(it.Entry); err != nil {
+			return err
+		}
+	}
+	s.writer.original = it.Stored
+	err := r.enter(it.Entry, it.proof)
+	if failure := cmp.Or(s.facts.Err(), s.writer.err); failure != nil {
+		return failure
+	}
+	if err != nil && !errors.As(err, new(*facts.DamageError)) && !errors.Is(err, facts.ErrNewerFormat) {
+		return &facts.DamageError{Seq: it.Seq, Err: err}
+	}
+	return err
+}
+
+func (r *Replay) found(second *facts.Entry) error {
+	first, bundle := r.first.Entry, policy.BundleOf(second.Body["sources"])
+	if first.Verdict != facts.Pass || !first.Signed || first.Erased || !isFounding(first, signerOf(first.Signature)) ||
+		r.rejudge && r.first.proof.kind != validProof {
+		return damage(1, "it is not the first owner's own, signed enrolment")
+	}
+	if !ratifiesPolicy(&second.Transition) || second.Verdict != facts.Pass || bundle.Digest() != first.Policy {
+		return damage(2, "it does not ratify the first policy")
+	}
+	p, err := policy.Restore(bundle, first.Policy)
+	if err != nil {
+		return err
+	}
+	r.session.policies.add(p)
+	r.session.found(r.tx, p, first.ID, first.Actor)
+	r.session.writer.original, r.session.writer.fromExport = r.first.Stored, r.first.exported
+	return r.session.fold(first)
+}
+
+func (r *Replay) enter(e *facts.Entry, p proof) error {
+	s, record := r.session, [2]string{e.Register, e.Key}
+	if _, known := r.erased[record]; e.Erased && !known {
+		r.erased[record] = e.Seq
+	}
+	if purged, ok := purgedBy(e); ok {
+		defer delete(r.erased, purged)
+	}
+	switch {
+	case !r.rejudge:
+		return s.fold(e)
+	case e.Policy != s.policy.Digest():
+		return fmt.Errorf("it names the policy %.12s, and %.12s was in force", e.Policy, s.policy.Digest())
+	case len(r.due) > 0:
+		return r.enterUse(e)
+	case e.Imported:
+		return r.enterImported(e)
+	}
+	if err := r.checkPlace(e); err != nil {
+		return err
+	}
+	change, err := r.judgeAgain(e, p)
+	if errors.Is(err, facts.ErrErased) && len(r.erased) > 0 {
+		r.Unverifiable, err = append(r.Unverifiable, e.Seq), nil
+		s.judge.spends = s.spendsOf(e)
+	}
+	if err != nil {
+		return err
+	}
+	if e.Verdict == facts.Pass {
+		r.due = s.judge.uses(e)
+	}
+	if change == nil {
+		return s.fold(e)
+	}
+	return s.enter(e, change)
+}
+
+func (r *Replay) enterUse(e *facts.Entry) error {
+	due := r.due[0]
+	r.due = r.due[1:]
+	if due.Digest() != e.Digest() || !due.At.Equal(e.At) || due.State != e.State || due.Via != e.Via || !isUnjudged(e) || e.Imported {
+		return fmt.Errorf("it should spend a use of the decree %s", due.Key)
+	}
+	return r.session.fold(e)
+}
+
+func isUnjudged(e *facts.Entry) bool {
+	return e.Verdict == facts.Pass && !e.Signed && e.Signature == "" && len(e.Findings) == 0
+}
+
+func (r *Replay) enterImported(e *facts.Entry) error {
+	folded, err := r.session.unjudged(e.Transition)
+	if err != nil {
+		return err
+	}
+	if register, _ := r.session.policy.Register(e.Register); register.Builtin || !isUnjudged(e) || e.Via != "" || folded.State != e.State {
+		return errors.New("it is not as an import would have written it")
+	}
+	r.session.countImport(e)
+	return r.session.fold(e)
+}
+
+// checkPlace holds a judged entry against what only the kernel, and no policy, guarantees.
+func (r *Replay) checkPlace(e *facts.Entry) error {
+	s := r.session
+	if e.At.Before(s.head.At) {
+		return errors.New("its time is earlier than that of the entry before it")
+	}
+	if isUse(e) {
+		return errors.New("it spends a use of a decree that admitted nothing")
+	}
+	if !sealsImport(e) {
+		return s.unfinishedImport()
+	}
+	seal, err := s.importSeal(e.Key)
+	if err == nil && !value.Equal(seal.Body, e.Body) {
+		return errors.New("the imported entries before it are not those that the owner signed for")
+	}
+	return err
+}
+
+// judgeAgain returns the change of a passed entry, if judging has worked that out.
+func (r *Replay) judgeAgain(e *facts.Entry, p proof) (*facts.Change, error) {
+	s, j, state := r.session, &r.session.judge, e.State
+	again := &pending{Transition: e.Transition, proof: p, entry: e}
+	if err := j.begin(again); err != nil {
+		return nil, err
+	}
+	authentic, err := j.says(j.plan.Authentic)
+	signed, signedErr := j.says(j.plan.Signed)
+	switch {
+	case err != nil || signedErr != nil:
+		return nil, cmp.Or(err, signedErr)
+	case !authentic || signed != e.Signed:
+		return nil, fmt.Errorf("it does not bear a valid signature by a key that %s then held", e.Actor)
+	case e.Erased && (j.plan.Register == nil || !j.plan.Register.Builtin):
+		return nil, facts.ErrErased
+	case e.Erased:
+		return nil, errors.New("its body is erased, which that of a built-in register never is")
+	}
+	d, err := s.rule(authentic, false)
+	switch e.State = state; {
+	case err != nil:
+		return nil, fmt.Errorf("judged again, it reaches no verdict: %w", err)
+	case d.Replayed:
+		return nil, fmt.Errorf("it repeats entry %d, with the same id", d.Seq)
+	case d.Verdict != e.Verdict || d.State != e.State || !slices.EqualFunc(j.findings, e.Findings, sameRuling):
+		return nil, fmt.Errorf("it says %s, and its policy says %s", spellVerdict(e.Verdict, e.State, e.Findings), spellVerdict(d.Verdict, d.State, j.findings))
+	case d.Passed():
+		return j.change, nil
+	}
+	return nil, nil
+}
+
+// sameRuling leaves out messages and cites, which a later Writ may word better.
+func sameRuling(a, b facts.Finding) bool {
+	return a.Rule == b.Rule && a.Effect == b.Effect && a.Policy == b.Policy && a.Waivable == b.Waivable && a.Decree == b.Decree && a.LiftedBy == b.LiftedBy
+}
+
+func spellVerdict(verdict facts.Verdict, state string, findings []facts.Finding) string {
+	var notes []string
+	if state != "" {
+		notes = append(notes, "to "+state)
+	}
+	for _, f := range findings {
+		notes = append(notes, f.Rule)
+	}
+	return fmt.Sprintf("%s (%s)", verdict, strings.Join(notes, ", "))
+}
+
+// Finish writes what is derived, and returns the head. The caller commits the transaction, or not.
+func (r *Replay) Finish() (Head, error) {
+	s := r.session
+	switch {
+	case s.policy == nil && r.first == nil:
+		return s.head, damage(1, "it is missing")
+	case s.policy == nil:
+		return s.head, damage(2, "it is missing")
+	case r.rejudge && len(r.erased) > 0:
+		return s.head, damage(slices.Min(slices.Collect(maps.Values(r.erased))), "its body is erased, and no purge ordered that")
+	case len(r.due) > 0:
+		return s.head, damage(s.head.Size+1, "it is missing: it should spend a use of the decree %s", r.due[0].Key)
+	case s.unfinishedImport() != nil:
+		return s.head, damage(s.head.Size+1, "it is missing: %w", s.unfinishedImport())
+	}
+	err := s.writer.save(s.facts, &s.head)
+	return s.head, err
+}
+
+// Explain tells how the entry that would come next was judged. One that never was has no runs.
+func (r *Replay) Explain(e *facts.Entry) (*Explanation, error) {
+	s, explanation := r.session, &Explanation{Decision: DecisionOf(e)}
+	if s.policy == nil || e.Imported || isUse(e) {
+		return explanation, nil
+	}
+	if e.Erased {
+		return nil, fmt.Errorf("the body of entry %d is unknown: %w", e.Seq, facts.ErrErased)
+	}
+	again := &pending{Transition: e.Transition}
+	again.Signed = false
+	again.proof = proofOf(s.head.Origin, &again.Transition)
+	var err error
+	s.explaining(explanation, func() { err = s.decide(again, false).Err })
+	return explanation, err
+}
