@@ -23,3 +23,8 @@ $(TOOLS)/golangci-lint-v2.15.0:
 .PHONY: demo-council
 demo-council: build
 	PATH="$(CURDIR)/bin:$$PATH" docs/examples/council/demo.sh
+
+.PHONY: bench
+bench: build
+	mkdir -p $(TOOLS)
+	cd policytests/bench && go run . -writ $(CURDIR)/bin/writ -tools $(TOOLS) -only '$(ONLY)'

@@ -1,0 +1,6 @@
+  - {id: not-own, on: [pay], require: record.last.place.actor != input.actor, message: "{{ input.actor }} placed it"}
+  - {id: not-frozen, on: [pay], require: "!record.fields.frozen", message: it is frozen}
+  - {id: within-order, on: [pay], require: input.body.amount <= record.fields.amount, message: it is more than was ordered}
+  - {id: within-limit, on: [pay], require: input.body.amount <= settings.limit, message: it is over the limit}
+  - {id: same-currency, on: [pay], require: input.body.currency == record.fields.currency, message: it is in another currency}
+  - {id: known-team, on: [pay], require: record.fields.team in settings.teams, message: "{{ record.fields.team }} may not pay"}

@@ -1,0 +1,6 @@
+  - {id: not-own, on: [pay], deny: data.orders.own}
+  - {id: not-frozen, on: [pay], deny: data.orders.frozen}
+  - {id: within-order, on: [pay], deny: data.orders.over_order}
+  - {id: within-limit, on: [pay], deny: data.orders.over_limit}
+  - {id: same-currency, on: [pay], deny: data.orders.other_currency}
+  - {id: known-team, on: [pay], deny: data.orders.unknown_team}
