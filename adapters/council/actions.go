@@ -19,6 +19,7 @@ type freezeBody struct {
 	AtHead      string `json:"at_head"`
 	Unavailable string `json:"unavailable"`
 	Fault       string `json:"fault"`
+	Pins        string `json:"pins,omitempty"`
 }
 
 // Freeze opens a round on a page as it stands at the base, which is any revision. The page's path is from the top
@@ -34,6 +35,9 @@ func (c *Council) Freeze(ctx context.Context, caller kernel.Signer, path, base s
 	err = c.update(ctx, caller, func(s *session) {
 		body.Ordinal, body.Budget = s.count(rounds, "frozen", body.Page)+1, s.settings.RoundBudget
 		body.Position = body.Ordinal - s.count(commits, "cleared", body.Page)
+		if s.settings.Branch != "" {
+			body.Pins = ""
+		}
 		switch answer = s.submit(call{rounds, id, "freeze", body}); {
 		case answer.OK:
 			answer.Round, answer.Page, answer.Snapshot, answer.Base = id, body.Page, body.Snapshot, body.Base
@@ -45,11 +49,12 @@ func (c *Council) Freeze(ctx context.Context, caller kernel.Signer, path, base s
 }
 
 func (c *Council) observeSnapshot(ctx context.Context, branch string, body *freezeBody) error {
-	_, head, err := c.head(ctx, branch)
+	branch, head, err := c.head(ctx, branch)
 	if err != nil {
 		return err
 	}
 	base := head
+	body.Pins = branch
 	if body.Base != AtHead {
 		if base, err = c.Repo.Resolve(ctx, body.Base); errors.Is(err, git.ErrNotFound) {
 			return nil
@@ -136,13 +141,24 @@ func (c *Council) Rule(ctx context.Context, caller kernel.Signer, ruling Ruling)
 	err = c.update(ctx, caller, func(s *session) {
 		key, body := pageKey(ruling.Page), rulingBody{Ruling: ruling, Latest: s.count(rounds, "frozen", ruling.Page)}
 		if ruling.Round != "" {
-			key, body.Purged = ruling.Round, s.round(ruling.Round).purged()
+			r := s.withHistory(s.round(ruling.Round))
+			key, body.Purged, body.Patch = ruling.Round, r.purged(), r.asTriaged(ruling.Patch)
 		}
 		if answer = s.submit(call{rulings, keyOf(key), "rule", body}); answer.OK {
 			answer.Page, answer.Round = ruling.Page, ruling.Round
 		}
 	})
 	return answer, err
+}
+
+// asTriaged gives a patch that names no finding the one that Triage filled in for the same id and fragments.
+func (r *round) asTriaged(patch *page.Patch) *page.Patch {
+	for _, f := range r.findings {
+		if cure := f.settled().Patch; patch != nil && patch.Finding == "" && cure != nil && cure.ID == patch.ID && slices.Equal(cure.Fragments, patch.Fragments) {
+			return cure
+		}
+	}
+	return patch
 }
 
 // A recordedRuling is a ruling in the journal.

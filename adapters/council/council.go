@@ -157,7 +157,7 @@ func (c *Council) head(ctx context.Context, branch string) (name, commit string,
 	}
 	commit, err = c.Repo.Head(ctx, branch)
 	if errors.Is(err, git.ErrNotFound) {
-		err = fmt.Errorf("the branch %s has no commit", branch)
+		err = fmt.Errorf("the branch %s has no commit; the setting council.branch names another", branch)
 	}
 	return branch, commit, err
 }

@@ -148,7 +148,8 @@ func TestDisputedChange(t *testing.T) {
 	w := newWorld(t, "")
 	round := w.curedRound("safety policy", "signs", "may sign")
 	w.refused("gated", `term "safety policy"`)(w.repair(round))
-	w.ruleOn(w.queued("gated")[0])
+	asWritten := cure("", "safety policy", "signs", "may sign").Patch
+	w.ok(w.Rule(t.Context(), w.as("max"), council.Ruling{Page: lift, Round: round.Round, Patch: asWritten}))
 	w.ok(w.repair(round))
 	w.audited(council.Fail, "")
 	w.amend(lift, "MUST have its door", "MAY have its door")

@@ -49,6 +49,9 @@ func (c *Council) runGate(ctx context.Context, gate gateSettings, head, tree str
 		return gateReport{Silent: `no gate is configured; set council.gate.command in writ.yaml, to ["true"] for none, and ratify`}
 	}
 	var report gateReport
+	if slices.Equal(gate.Command, []string{"true"}) {
+		return report // it finds nothing in any tree, so none is written out
+	}
 	var counts [2]map[string]int
 	for i, side := range [2][2]string{{head, "head"}, {tree, "repair tree"}} {
 		out, failed, err := c.gateOutput(ctx, gate, side[0])

@@ -72,6 +72,16 @@ func TestGitRefuses(t *testing.T) {
 	}
 }
 
+func TestCouncilStaysOnItsBranch(t *testing.T) {
+	w := newWorld(t, "")
+	round := w.quietRound()
+	w.git.Git("switch", "--quiet", "--create", "side")
+	if landed := w.ok(w.repair(round)); w.head() != landed.Commit || w.git.Git("rev-parse", "side") != round.Base || w.freeze().Base != landed.Commit {
+		t.Error("the council followed a person to another branch")
+	}
+	w.audited(council.Unverifiable, "")
+}
+
 func TestRepairLeavesOthersAlone(t *testing.T) {
 	w, remote := newWorld(t, ""), gittest.New(t)
 	w.git.Git("remote", "add", "origin", remote.Dir)

@@ -63,6 +63,7 @@ func transact(ctx context.Context, begin func(context.Context, func(*kernel.Sess
 		if s.Session = inner; !used {
 			s.fail(errors.New("the policy in force has no council; add it to `use:` in policies/writ.yaml, and run `writ ratify`"))
 		} else if s.fail(value.Into(own, &s.settings)); s.err == nil {
+			s.settings.Branch = cmp.Or(s.settings.Branch, s.pinnedBranch())
 			work(s)
 		}
 		if inner.Err() != nil {
@@ -74,6 +75,14 @@ func transact(ctx context.Context, begin func(context.Context, func(*kernel.Sess
 		return fmt.Errorf("%w: %w", ErrJournal, err)
 	}
 	return err
+}
+
+// pinnedBranch is the branch of the first round, so that the council does not follow a person to another.
+func (s *session) pinnedBranch() (branch string) {
+	if keys := s.Facts().Keys(rounds, "pinning", "branch"); len(keys) > 0 {
+		branch, _ = s.Facts().Record(rounds, keys[0]).Fields["pins"].(string)
+	}
+	return branch
 }
 
 func (c *Council) settings(ctx context.Context) (found settings, err error) {

@@ -125,7 +125,7 @@ func TestRecordsKeepWhatWasThere(t *testing.T) {
 	fresh, _ := Adopt("# Notes\r\n", "")
 	for text, id := range map[string]string{lift(t): "2026-03-01-b", fresh: "2026-03-01-a"} {
 		p := Parse(text)
-		line := p.OpenLine("2026-03-01", 0, "refining", "Operation 1", "two\nlines", "mend")
+		line := p.OpenLine("2026-03-01", 0, "refining", "Operation 1", "two\n\x00lines", "mend")
 		result := p.Apply([]Patch{{Fragments: p.Records("2026-03-02 — foundational count 0, clean", []string{line})}})
 		placed := result.Effects[0].Placed
 		if placed[0].Shape != lastGate || placed[1].Shape != openList || placed[1].Removes || result.Stated != (Statement{"0", true}) {

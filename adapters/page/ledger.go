@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The names of the records sites.
@@ -183,5 +184,6 @@ func (p *Page) OpenLine(date string, nth int, class, where, defect, fix string) 
 			nth--
 		}
 	}
-	return strings.Join(strings.Fields(fmt.Sprintf("- %s · %s · %s · %s → %s", id, class, where, defect, fix)), " ")
+	line := fmt.Sprintf("- %s · %s · %s · %s → %s", id, class, where, defect, fix)
+	return strings.Join(strings.FieldsFunc(line, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }), " ")
 }

@@ -8,7 +8,7 @@ actions:
     from: [new]
     to: open
     order: first
-    sets: [page, base, snapshot, ordinal, position, budget]
+    sets: [page, base, snapshot, ordinal, position, budget, pins]
     schema:
       type: object
       required: [page, base, snapshot, at_head, unavailable, fault, ordinal, position, budget]
@@ -22,6 +22,7 @@ actions:
         ordinal: {type: integer, description: Its place among all of the page's rounds.}
         position: {type: integer, description: Its place among the page's rounds since the latest clean one.}
         budget: {type: integer}
+        pins: {type: string, description: The branch of a first round. It stays the council's while no setting names one.}
   report:
     via: council
     order: first
@@ -78,6 +79,9 @@ actions:
       required: [foundational]
       properties:
         foundational: {type: integer}
+
+indexes:
+  pinning: "has(record.fields.pins) ? 'branch' : null"
 
 totals:
   frozen: {on: [freeze], by: entry.body.page, sum: 1}

@@ -42,7 +42,7 @@ schema:
       type: object
       additionalProperties: false
       properties:
-        branch: {type: string, description: The branch that holds the pages. Empty means the one that is checked out.}
+        branch: {type: string, description: The branch that holds the pages. Empty means that of the first round.}
         round_budget: {type: integer, minimum: 1, description: The most rounds that a page may run without a clean one.}
         patch_cap: {type: integer, minimum: 1, maximum: 1000, description: The most patches in one repair.}
         completion_bound: &duration {type: string, pattern: '^[1-9][0-9]{0,4}(ms|s|m|h)$'}
