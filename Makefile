@@ -7,8 +7,15 @@ TOOLS ?= $(shell go env GOPATH)/writ-tools
 build:
 	go build -o bin/writ ./cmd/writ
 
-test: build
+test: build policy-test
 	go test ./...
+
+.PHONY: policy-test mutate
+policy-test: build
+	bin/writ test
+
+mutate: build
+	bin/writ test --mutate
 
 vet:
 	go vet -tags services ./...

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -25,10 +26,12 @@ const (
 type Item struct {
 	Kind  string `json:"kind"`
 	Level Level  `json:"result"`
-	Name  string `json:"name,omitempty"`
-	Rule  string `json:"rule,omitempty"`
-	File  string `json:"file,omitempty"`
-	Line  int    `json:"line,omitzero"`
+	// Status is the kind's own word for the result, if it has one, such as "alive" for a mutant.
+	Status string `json:"status,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Rule   string `json:"rule,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitzero"`
 	// Message is one line, and Detail any number of them.
 	Message string `json:"message,omitempty"`
 	Detail  string `json:"detail,omitempty"`
@@ -66,6 +69,8 @@ func (i *Item) place() string {
 	return i.File + ":" + strconv.Itoa(i.Line)
 }
 
+func (i *Item) word() string { return cmp.Or(i.Status, string(i.Level)) }
+
 func joined(separator string, parts ...string) string {
 	var given []string
 	for _, part := range parts {
@@ -80,7 +85,7 @@ func joined(separator string, parts ...string) string {
 func (r *Report) WriteText(w io.Writer, p Palette) error {
 	var text strings.Builder
 	for _, item := range r.Items {
-		word := string(item.Level)
+		word := item.word()
 		switch item.Level {
 		case Passed:
 			continue

@@ -51,9 +51,7 @@ func run(args []string) int {
 		_ = closer.Close() // what was committed is durable without it
 	}
 	if err != nil {
-		for line := range strings.Lines("writ: " + err.Error()) {
-			a.note("%s", reports.Line(strings.TrimSuffix(line, "\n")))
-		}
+		a.complain(err)
 		return reports.ExitError
 	}
 	return a.exit
@@ -144,6 +142,13 @@ func (a *app) say(format string, args ...any) { fmt.Fprintf(a.out, format+"\n", 
 
 // note prints a line that is not a result.
 func (a *app) note(format string, args ...any) { fmt.Fprintf(a.errOut, format+"\n", args...) }
+
+// complain prints an error.
+func (a *app) complain(err error) {
+	for line := range strings.Lines("writ: " + err.Error()) {
+		a.note("%s", reports.Line(strings.TrimSuffix(line, "\n")))
+	}
+}
 
 // emit prints one line of JSON.
 func (a *app) emit(v any) error {

@@ -1,54 +1,97 @@
 package main
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/reports"
 	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/kernel/celexpr"
+	"github.com/writ-policy/writ/policytests/mutate"
 	"github.com/writ-policy/writ/policytests/suite"
 )
 
+type testFlags struct {
+	folder, filter          string
+	mutate, coverage, watch bool
+}
+
 func (a *app) testCommand() *cobra.Command {
-	var folder, filter string
+	var f testFlags
 	cmd := &cobra.Command{
 		Use:   "test [PATH…]",
 		Short: "Run the policy tests",
+		Long: `Run the tests in policytests, or in the files and folders named, and the Rego rules named test_….
+It needs no store. It exits 1 if a test fails, if there is none, or if a mutant stays alive.`,
+		Example: `  writ test
+  writ test --run claimant --watch
+  writ test --mutate`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			go celexpr.Warm()
-			project, err := suite.OpenProject(suite.Disk, folder)
-			if err != nil {
-				return err
+			if f.watch {
+				return a.watchTests(&f, paths)
 			}
-			tests, err := readTests(project, paths)
-			if err != nil {
-				return err
-			}
-			tests.Cases = slices.DeleteFunc(tests.Cases, func(c *suite.Case) bool { return !strings.Contains(c.Name, filter) })
-			return a.report(tests.Run())
+			return a.runTests(&f, paths)
 		},
 	}
-	cmd.Flags().StringVar(&folder, "policies", workspace.Policies, "the policies folder")
-	cmd.Flags().StringVar(&filter, "run", "", "run only the tests whose name contains this")
+	flags := cmd.Flags()
+	flags.StringVar(&f.folder, "policies", workspace.Policies, "the policies folder")
+	flags.StringVar(&f.filter, "run", "", "run only the tests whose name contains this")
+	flags.BoolVar(&f.coverage, "coverage", false, "list the rules that never fired and the moves that never passed")
+	flags.BoolVar(&f.mutate, "mutate", false, "break the policy in small ways, and list those that no test catches")
+	flags.BoolVar(&f.watch, "watch", false, "run again whenever a file changes")
 	return cmd
 }
 
-// readTests reads the paths or, with none, the policytests folder beside the policies, which need not exist.
-func readTests(project *suite.Project, paths []string) (*suite.Suite, error) {
-	if len(paths) > 0 {
-		return project.Read(paths)
+func (a *app) runTests(f *testFlags, paths []string) error {
+	project, err := suite.OpenProject(suite.Disk, f.folder)
+	if err != nil {
+		return err
 	}
-	tests, err := project.Read([]string{filepath.Join(project.Folder, "..", workspace.PolicyTests)})
-	if errors.Is(err, fs.ErrNotExist) {
-		return project.Read(nil)
+	var tests *suite.Suite
+	if len(paths) == 0 {
+		tests, err = project.ReadAll()
+	} else {
+		tests, err = project.Read(paths)
 	}
-	return tests, err
+	if err != nil {
+		return err
+	}
+	tests.Keep(f.filter)
+	report := tests.Run()
+	if f.coverage {
+		untested, summary := tests.Coverage()
+		report.Add(untested...)
+		report.Summary += "; " + summary
+	}
+	if f.mutate && report.ExitCode() == reports.ExitPass {
+		mutants, err := mutate.Run(tests)
+		if err != nil {
+			return err
+		}
+		report.Add(mutants.Items...)
+		report.Summary += "; " + mutants.Summary
+	}
+	return a.report(report)
+}
+
+// watchTests runs until it is interrupted. A file that is half written is an error to show, not a reason to stop.
+func (a *app) watchTests(f *testFlags, paths []string) error {
+	for last := ""; ; time.Sleep(200 * time.Millisecond) {
+		stamp := suite.Stamp(f.folder, paths)
+		if stamp == last {
+			continue
+		}
+		last = stamp
+		if err := a.runTests(f, paths); err != nil {
+			a.complain(err)
+		}
+		if err := a.out.Flush(); err != nil {
+			return err
+		}
+		a.note("writ: watching for changes; Ctrl-C ends it")
+	}
 }
 
 // report prints a report as --format asks, and sets the exit code.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel/regorule"
 )
 
 // ReadFolder reads the sources in a folder as they are, and adds no pack.
@@ -44,4 +45,12 @@ func (b Bundle) With(file, text string) Bundle {
 		}
 	}
 	return changed
+}
+
+// Rego is the engine that holds the policy's Rego files.
+func (p *Policy) Rego() *regorule.Engine { return p.rego }
+
+// RuleFiles lists the YAML files that hold rules, which are the registers' and std's, and the Rego files.
+func (b Bundle) RuleFiles() (yaml, rego []string) {
+	return append(b.files(stdKind), b.files(registerKind)...), b.files(regoKind)
 }

@@ -23,6 +23,8 @@ type Case struct {
 	Setup *Setup
 	// Steps come in order: fixtures, actors, canon, decrees, `given`, and the test's own.
 	Steps []*Step
+	// Trace is set by Suite.Run.
+	Trace Trace
 }
 
 // A testFile is one file's tests, or what is wrong with it.

@@ -12,7 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/kernel/policy"
+	"github.com/writ-policy/writ/kernel/regorule"
 )
 
 // A Suite is the tests in some files, in the order of those.
@@ -20,18 +22,24 @@ type Suite struct {
 	Project *Project
 	Cases   []*Case
 	Excuses []Excuse
+	// Rego holds the Rego tests, or is nil.
+	Rego *RegoTests
 }
 
 // An Excuse says why a mutant changes no behaviour.
 type Excuse struct {
-	Mutant string `json:"mutant"`
-	Reason string `json:"reason"`
+	Mutant string
+	Reason string
 	Pos    policy.Pos
 }
 
-// Read reads test files, and those in folders. A path that does not exist is an error of kind fs.ErrNotExist.
+// Read reads test files, and those in folders.
 func (p *Project) Read(paths []string) (*Suite, error) {
-	names, err := p.find(paths, ".yaml", ".yml")
+	for i := range paths {
+		paths[i] = path.Clean(filepath.ToSlash(paths[i]))
+	}
+	// The policies folder holds only Rego tests.
+	names, err := p.find(slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return name == p.Folder }), ".yaml", ".yml")
 	if err != nil {
 		return nil, err
 	}
@@ -54,16 +62,38 @@ func (p *Project) Read(paths []string) (*Suite, error) {
 			faults = append(faults, file.err)
 		}
 	}
-	return s, errors.Join(faults...)
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+	s.Rego, err = p.readRego(paths)
+	return s, err
 }
 
-func within(file, folder string) bool { return strings.HasPrefix(file+"/", folder+"/") }
+// ReadAll reads the policytests folder beside the policies, which need not exist, and the policies' Rego tests.
+func (p *Project) ReadAll() (*Suite, error) {
+	beside := path.Join(p.Folder, "..", workspace.PolicyTests)
+	if _, err := fs.Stat(p.tree(beside), "."); errors.Is(err, fs.ErrNotExist) {
+		return p.Read([]string{p.Folder})
+	}
+	return p.Read([]string{beside, p.Folder})
+}
+
+// Keep drops the tests whose name does not contain a text.
+func (s *Suite) Keep(text string) {
+	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool { return !strings.Contains(c.Name, text) })
+	if s.Rego != nil {
+		s.Rego.tests = slices.DeleteFunc(s.Rego.tests, func(t *regorule.Test) bool { return !strings.Contains(t.Name, text) })
+	}
+}
+
+func within(file, folder string) bool {
+	return folder == "." || strings.HasPrefix(file+"/", folder+"/")
+}
 
 // find lists the files that are named, and those in the folders that have one of the endings.
 func (p *Project) find(paths []string, endings ...string) ([]string, error) {
 	var names []string
 	for _, root := range paths {
-		root = path.Clean(filepath.ToSlash(root))
 		hasEnding := func(name string) bool {
 			return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
 		}
@@ -85,7 +115,7 @@ func (p *Project) find(paths []string, endings ...string) ([]string, error) {
 			return nil
 		})
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s: %w", root, fs.ErrNotExist)
+			return nil, fmt.Errorf("there is no file or folder %s", root)
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", root, err)
 		}

@@ -57,8 +57,7 @@ type Setup struct {
 	// Folder holds its own files.
 	Folder string
 
-	project  *Project
-	settings value.Object
+	project *Project
 }
 
 // Path is where a file of the bundle lies. That of a pack inside the binary is the file's own name.
@@ -84,7 +83,7 @@ func (p *Project) Whole() (*Setup, error) {
 func (p *Project) setup(folder string, use []string, settings value.Object) (*Setup, error) {
 	key := folder + "\n" + strings.Join(use, ",") + "\n" + string(value.Append(nil, settings))
 	load, _ := p.setups.LoadOrStore(key, sync.OnceValues(func() (*Setup, error) {
-		s := &Setup{Folder: cmp.Or(folder, p.Folder), project: p, settings: settings}
+		s := &Setup{Folder: cmp.Or(folder, p.Folder), project: p}
 		bundle, err := p.bundle(folder, use, settings)
 		if err == nil {
 			s.Policy, err = policy.Load(bundle)

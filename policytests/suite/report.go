@@ -9,7 +9,8 @@ import (
 // Run runs every test, on all cores.
 func (s *Suite) Run() *reports.Report {
 	items := make([]reports.Item, len(s.Cases))
-	Parallel(len(s.Cases), func(i int) { items[i] = s.Cases[i].item(s.Cases[i].Run(nil)) })
+	Parallel(len(s.Cases), func(i int) { items[i] = s.Cases[i].item(s.Cases[i].run()) })
+	items = append(items, s.Rego.run()...)
 	failed := 0
 	for _, item := range items {
 		if item.Level != reports.Passed {

@@ -15,6 +15,8 @@ import (
 type Failure struct {
 	Step    *Step
 	Problem string
+	// Undecided says that the step reached no verdict.
+	Undecided bool
 	// Explanation is nil if the step was not judged.
 	Explanation *kernel.Explanation
 }
@@ -41,7 +43,7 @@ func (c *Case) play(p *policy.Policy, watch Watcher, strict bool) *Failure {
 			err = step.AssumeIn(s)
 		}
 		if err != nil {
-			return &Failure{Step: step, Problem: err.Error()}
+			return &Failure{Step: step, Problem: err.Error(), Undecided: true}
 		} else if step.Expect == nil {
 			continue
 		}
@@ -50,7 +52,7 @@ func (c *Case) play(p *policy.Policy, watch Watcher, strict bool) *Failure {
 			decided(&d)
 		}
 		if problem := step.Expect.unmet(&d); problem != "" && strict {
-			return &Failure{Step: step, Problem: problem}
+			return &Failure{Step: step, Problem: problem, Undecided: d.Err != nil}
 		}
 		if (d.Verdict == facts.Hold || d.Verdict == facts.Refuse) && step.answer == "" {
 			stopped = &facts.Entry{Transition: t, Seq: s.Head().Size, Findings: d.Findings}
@@ -77,9 +79,10 @@ func (step *Step) transition(s *kernel.Session, stopped *facts.Entry) (kernel.Tr
 	return t, err
 }
 
-// Run plays the test under its own policy, and explains a failure.
-func (c *Case) Run(watch Watcher) *Failure {
-	failure := c.Play(c.Setup.Policy, watch)
+// run plays the test under its own policy, and explains a failure.
+func (c *Case) run() *Failure {
+	c.Trace = Trace{}
+	failure := c.Play(c.Setup.Policy, c.Trace.watch)
 	if failure == nil || failure.Step.Expect == nil {
 		return failure
 	}
