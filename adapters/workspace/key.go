@@ -25,6 +25,25 @@ func KeysFolder() (string, error) {
 	return filepath.Join(config, "writ", "keys"), nil
 }
 
+// KeyPlaces lists the folder of keys, and each key elsewhere that `writ init --key` was given.
+func KeyPlaces() []string {
+	folder, err := KeysFolder()
+	if err != nil {
+		return nil
+	}
+	places := []string{folder}
+	entries, _ := os.ReadDir(folder) // without the folder there are no notes in it
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != pointerSuffix {
+			continue
+		}
+		if named, err := os.ReadFile(filepath.Join(folder, entry.Name())); err == nil {
+			places = append(places, string(named))
+		}
+	}
+	return places
+}
+
 func keyPath(origin string) (string, error) {
 	folder, err := KeysFolder()
 	return filepath.Join(folder, "journal-"+filepath.Base(path.Base(origin))), err
