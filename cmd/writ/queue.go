@@ -42,6 +42,9 @@ func (a *app) queueCommand() *cobra.Command {
 func (a *app) printWaiting(w *authority.Waiting) {
 	d := kernel.DecisionOf(w.Entry)
 	a.say("%s  held since %s", a.palette.Decision(&d), shownTime(w.Since))
+	for _, mark := range d.Marks {
+		a.say("  %s: %s", mark.Rule, reports.Line(mark.Message))
+	}
 	if len(w.Entry.Body) > 0 {
 		a.say("  body: %s", reports.Clip(value.Text(w.Entry.Body), 20*shownWidth))
 	}
