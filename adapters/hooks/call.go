@@ -72,7 +72,7 @@ func (r *Request) Transition(settings Settings, site Site) (facts.Transition, er
 		projects = []string{site.Workspace}
 	}
 	input := r.material()
-	m, err := newMasker(settings.Masks, append(textsOf(input), r.Dir, site.Home, site.Workspace, unquoted(report)))
+	m, err := newMasker(settings.Masks, append(textsOf(input), r.Dir, site.Home, site.Workspace), unquoted(report))
 	if err != nil {
 		return facts.Transition{}, err
 	}

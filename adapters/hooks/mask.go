@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,9 +31,10 @@ type masker struct {
 	values []string
 }
 
-// newMasker learns the secret values in a call's texts.
-func newMasker(masks map[string]Mask, texts []string) (*masker, error) {
-	all := strings.Join(texts, "\n")
+// newMasker learns the secret values in a call's own texts, and in the runs that were read from them.
+func newMasker(masks map[string]Mask, texts []string, runs string) (*masker, error) {
+	own := strings.Join(texts, "\n")
+	all := own + "\n" + runs
 	lower := strings.ToLower(all)
 	m := &masker{}
 	for _, name := range slices.Sorted(maps.Keys(masks)) {
@@ -48,14 +50,16 @@ func newMasker(masks map[string]Mask, texts []string) (*masker, error) {
 			m.patterns = append(m.patterns, pattern)
 		}
 	}
-	m.learn(all)
+	m.learn(own, runs)
 	return m, nil
 }
 
-func (m *masker) learn(text string) {
+func (m *masker) learn(own, runs string) {
 	const maxValues, longestWord = 256, 12
 	var values []string
-	rest := m.inContext(text, func(secret string) { values = append(values, secret) })
+	note := func(secret string) { values = append(values, secret) }
+	rest := m.inContext(own, note)
+	m.inContext(runs, note)
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	values = slices.Compact(values)
 	for _, v := range values[:min(len(values), maxValues)] {
@@ -77,7 +81,7 @@ func (m *masker) inContext(text string, found func(string)) string {
 				spans = spans[2:]
 			}
 			for span := range slices.Chunk(spans, 2) {
-				if span[0] >= done && span[1] > span[0] {
+				if span[0] >= done && span[1] > span[0] && !isPath(text[span[0]:span[1]]) {
 					found(text[span[0]:span[1]])
 					result.WriteString(text[done:span[0]] + masked)
 					done = span[1]
@@ -87,6 +91,13 @@ func (m *masker) inContext(text string, found func(string)) string {
 		text = result.String() + text[done:]
 	}
 	return text
+}
+
+// isPath spares the last word of `grep password: app/.env`, which the policy must see.
+func isPath(text string) bool {
+	extension := path.Ext(text)
+	return !strings.Contains(text, " ") && (strings.Contains(text, "/.") || extension == ".env" || extension == ".json" ||
+		strings.Contains(text, "/") && len(extension) > 1 && len(extension) < 6 && extension == strings.ToLower(extension))
 }
 
 func (m *masker) text(text string) string {

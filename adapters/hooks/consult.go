@@ -1,0 +1,147 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// A Journal is all that a hook needs of a store or a server.
+type Journal interface {
+	// Settings are those of the policy in force.
+	Settings(ctx context.Context) (value.Object, error)
+	Append(ctx context.Context, transitions ...facts.Transition) ([]kernel.Decision, error)
+}
+
+// Local is a journal that this process has opened.
+type Local struct{ *kernel.Journal }
+
+// Settings are those of the policy in force.
+func (l Local) Settings(ctx context.Context) (value.Object, error) {
+	p, err := l.Policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.Settings, nil
+}
+
+// ErrNoWarden says that the policy in force does not use the pack.
+var ErrNoWarden = errors.New("the warden pack is not in force; add warden to `use:` in policies/writ.yaml and run `writ ratify`")
+
+// SettingsOf picks the adapter's settings out of a policy's.
+func SettingsOf(all value.Object) (settings Settings, err error) {
+	own, _ := all["warden"].(value.Object)
+	if own["masks"] == nil {
+		return settings, ErrNoWarden
+	}
+	return settings, value.Into(own, &settings)
+}
+
+// An Answer is what a host is to be told.
+type Answer struct {
+	Verdict facts.Verdict
+	Reason  string
+	// Ask says that the host is to put a held call to its user.
+	Ask bool
+}
+
+// Consult has a call judged and journaled. After an error the call must not run.
+func (r *Request) Consult(ctx context.Context, journal Journal, site Site) (Answer, error) {
+	all, err := journal.Settings(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	settings, err := SettingsOf(all)
+	if err != nil {
+		return Answer{}, err
+	}
+	t, err := r.Transition(settings, site)
+	if err != nil {
+		return Answer{}, err
+	}
+	decisions, err := journal.Append(ctx, t)
+	// Asking twice about one call must not need two answers. Any other repeat is judged by what stands now.
+	if err == nil && decisions[0].Replayed && len(decisions[0].Lifted) == 0 {
+		t.ID = ""
+		decisions, err = journal.Append(ctx, t)
+	}
+	if err != nil {
+		return Answer{}, err
+	}
+	d := &decisions[0]
+	answer := Answer{Verdict: d.Verdict, Reason: Reason(d), Ask: r.CanAsk && settings.Ask}
+	if d.Verdict == facts.Hold && !answer.Ask && r.Host != Lernie {
+		answer.Reason = fmt.Sprintf("%s. The call is held, not refused: a person releases it with `writ answer %d pass`. "+
+			"Go on with other work, and retry exactly this call once it is answered.", strings.TrimSuffix(answer.Reason, "."), d.Seq)
+	}
+	return answer, d.Err
+}
+
+// Reason says what a call was, and why it did not pass.
+func Reason(d *kernel.Decision) string {
+	var messages []string
+	for _, f := range slices.Concat(d.Marks, d.Findings) {
+		if f.Blocks() || f.Rule == AboveRead {
+			messages = append(messages, cmp.Or(f.Message, f.Rule))
+		}
+	}
+	// Several rules begin with the same description of the call, or give the same advice.
+	var distinct []string
+	for i, message := range messages {
+		_, advice, _ := strings.Cut(message, ": ")
+		if !slices.ContainsFunc(messages[i+1:], func(later string) bool { return strings.HasPrefix(later, message) }) &&
+			(advice == "" || !slices.ContainsFunc(distinct, func(earlier string) bool { return strings.HasSuffix(earlier, advice) })) {
+			distinct = append(distinct, message)
+		}
+	}
+	return strings.ReplaceAll(strings.Join(distinct, "; "), ".; ", ". Also: ")
+}
+
+// A Part is one thing that a call would do.
+type Part struct {
+	Class string `json:"class"`
+	What  string `json:"what"`
+}
+
+// An Explanation is how the policy sees a shell line.
+type Explanation struct {
+	// Class is that of the part that decides, which is the first.
+	Class   string        `json:"class"`
+	Verdict facts.Verdict `json:"verdict"`
+	Reason  string        `json:"reason,omitempty"`
+	Parts   []Part        `json:"parts"`
+}
+
+// Explain judges a request as Consult does, and writes nothing.
+func (r *Request) Explain(s *kernel.Session, site Site) (e Explanation, err error) {
+	settings, err := SettingsOf(s.Policy().Settings)
+	if err != nil {
+		return e, err
+	}
+	t, err := r.Transition(settings, site)
+	if err != nil {
+		return e, err
+	}
+	d := s.Judge(t)
+	if e.Verdict = d.Verdict; !d.Passed() {
+		e.Reason = Reason(&d)
+	}
+	t.Action = "explain"
+	listing := s.Judge(t)
+	for _, f := range listing.Findings {
+		if f.Rule == "classes" {
+			for line := range strings.SplitSeq(f.Message, "\n") {
+				class, what, _ := strings.Cut(line, " ")
+				e.Class, e.Parts = cmp.Or(e.Class, class), append(e.Parts, Part{class, what})
+			}
+		}
+	}
+	return e, cmp.Or(d.Err, listing.Err)
+}

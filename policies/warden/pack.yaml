@@ -1,0 +1,80 @@
+description: Judges and journals each tool call of an agent before it runs.
+
+settings:
+  warden:
+    table: {read: pass, target-write: pass, process: pass, open-world: pass, destructive: refuse, secret: refuse}
+    roots: [project]
+    programs: {}
+    secrets: []
+    usage: {}
+    ask: true
+    # A pattern's groups are the secret. It is tried only on a call that has one of its hints.
+    masks:
+      private-key:
+        hints: [private key]
+        pattern: '-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.)*?)(?:-----END|\z)'
+      vendor-token:
+        hints: [ghp_, gho_, ghu_, ghs_, ghr_, github_pat_, glpat-, sk-, sk_, rk_, xox, akia, asia, aiza, npm_, pypi-, hf_, eyj]
+        pattern: '\b(?:(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test)_\w{16,}|(?:npm|hf)_[A-Za-z0-9]{30,}|(?:glpat|sk|xox[a-z]|pypi)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)'
+      named-value:
+        hints: [pass, pwd, secret, token, key, credential]
+        pattern: '(?i)(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private)[_-]?key|_key)(?:\\?["'']?(?:=| = | *: *))(?:\\?"([^"$\\][^"]*?)\\?"|''([^'']+)''|([^\s"''`$;&|<>()/~.=\\-][^\s"''`;&|<>()\\]*))'
+      named-option:
+        hints: [-pass, -token, -secret, -key, _key]
+        pattern: '(?i)(?:--(?:[a-z]+-)*(?:password|passphrase|token|secret|api-key)|aws_secret_access_key) +(?:"([^"$][^"]*)"|''([^'']+)''|([^\s"''`$;&|<>()/~.-][^\s"''`;&|<>()]*))'
+      authorization:
+        hints: [bearer, authorization]
+        pattern: '(?i)(?:authorization\W{1,4}(?:basic|token)|bearer) +([\w.~+/=-]{4,})'
+      url-password:
+        hints: ["://"]
+        pattern: '://[^\s/:@]*:([^\s/@$][^\s/]*)@'
+      client-password:
+        hints: [mysql, mariadb, sshpass, curl, login, redis-cli]
+        pattern: '(?:\b(?:mysql\w*|mariadb)\b[^\n;|&]* -p|(?:\bsshpass|\blogin\b[^\n;|&]*) -p *|\bredis-cli\b[^\n;|&]* -a +|\bcurl\b[^\n;|&]* (?:-u|--user)[ =]*["'']?[^\s:]*:)(?:"([^"$][^"]*)"|''([^'']+)''|([^\s"''`$;&|<>()][^\s"''`;&|<>()]*))'
+
+schema:
+  type: object
+  additionalProperties: false
+  properties:
+    warden:
+      type: object
+      additionalProperties: false
+      properties:
+        table:
+          type: object
+          additionalProperties: false
+          properties:
+            read: &verdict {enum: [pass, hold, refuse]}
+            target-write: *verdict
+            process: *verdict
+            open-world: *verdict
+            destructive: *verdict
+            secret: *verdict
+        roots: {type: array, items: {type: string, pattern: '^(project|(~|/[^/]+)(/[^/]+)*)$'}}
+        programs:
+          type: object
+          additionalProperties:
+            anyOf:
+              - &class {enum: [read, target-write, process, open-world, destructive, secret]}
+              - type: array
+                items:
+                  type: object
+                  required: [class]
+                  additionalProperties: false
+                  properties:
+                    class: *class
+                    flags: {type: array, items: {type: string}}
+                    matches: {type: string, format: regex}
+                    why: {type: string}
+        secrets: {type: array, items: {type: string, pattern: '^[^*?]*[^*?/]$'}}
+        usage: {type: object, additionalProperties: {type: string}}
+        ask: {type: boolean}
+        masks:
+          type: object
+          additionalProperties:
+            type: object
+            required: [pattern]
+            additionalProperties: false
+            properties:
+              pattern: {type: string, format: regex}
+              hints: {type: array, items: {type: string, pattern: '^[^A-Z]+$'}}

@@ -1,0 +1,121 @@
+register: calls
+use: [warden]
+tests:
+  - name: the table passes everything but loss and credentials
+    steps:
+      - &call {key: a, action: call, actor: a, via: hooks, body: &ls {
+          tool: Bash, input: "{}", home: /home/dev, workspace: /w/job, projects: [/w/job],
+          own: [/w/job/state/j.db, /w/job/policies], keys: [/home/dev/.config/writ],
+          runs: [{names: [ls], args: [], flags: []}], touches: []}}
+      - {<<: *call, body: &make {<<: *ls, runs: [{names: [make], args: [], flags: []}]}}
+      - {<<: *call, body: &task {<<: *ls, runs: [{names: ["tool:Task"], args: [], flags: []}]}}
+      - {<<: *call, body: &curl {<<: *ls, runs: [{names: [curl], args: [], flags: []}]}}
+      - &refused {<<: *call, expect: refuse, by: [class-refused], body: &dd {<<: *ls, runs: [{names: [dd], args: [], flags: []}]}}
+      - {<<: *refused, body: &env {<<: *ls, runs: [{names: [env], args: [], flags: [(bare)]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [ls], args: [], flags: []}, {names: [dd], args: [], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, runs: []}}
+
+  - name: only the adapter reports a call, and it reports all of it
+    steps:
+      - {key: a, action: call, actor: a, body: *ls, expect: refuse, by: [via]}
+      - {key: a, action: explain, actor: a, body: *ls, expect: refuse, by: [via]}
+      - {<<: *call, body: {tool: Bash}, expect: refuse, by: [schema]}
+      - {<<: *call, action: explain, body: {tool: Bash}, expect: refuse, by: [schema]}
+
+  - name: a row fits by its flags and its pattern, and the narrowest name comes first
+    steps:
+      - {<<: *call, body: {<<: *ls, runs: [{names: &branch [git branch, git], args: [], flags: [-d]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: *branch, args: [], flags: [-d, -f]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{names: &push [git push, git], args: [push, main], flags: []}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: *push, args: [push, +main], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{names: *push, args: [push, +main], flags: [--dry-run]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [psql], args: [], flags: [], input: drop table t}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{names: [dd], args: [], flags: [--help]}]}}
+
+  - name: a workspace's table holds and passes, and the strictest part decides
+    settings: {warden: {table: {process: hold, open-world: hold, secret: pass}}}
+    steps:
+      - {<<: *call, body: *make}
+      - &held {<<: *call, body: *task, expect: hold, by: [class-held]}
+      - {<<: *held, body: *curl}
+      - {<<: *call, body: {<<: *ls, runs: [{names: [ls], args: [], flags: [--help]}]}}
+      - {<<: *call, body: *env}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [printenv], args: [], flags: []}, {names: [dd], args: [], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: write, path: /w/job/a}, {how: write, path: /dev/null}]}}
+      - {<<: *held, body: {<<: *ls, touches: [{how: write, path: /tmp/a}]}}
+
+  - name: a workspace's rows come before the shipped ones, and its secrets add to them
+    settings:
+      warden:
+        programs: {dd: target-write, make deploy: destructive, curl: [{flags: [-T], class: secret}]}
+        secrets: [.npmrc]
+    steps:
+      - {<<: *call, body: *dd}
+      - {<<: *call, body: *make}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [make deploy, make], args: [], flags: []}]}}
+      - {<<: *call, body: *curl}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [curl], args: [], flags: [-T]}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: read, path: /w/job/.npmrc}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/a.npmrc}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: read, path: /w/job/.env}]}}
+
+  - name: a secret is a path
+    steps:
+      - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/.env.example}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: name, path: /w/job/.env}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: name, path: /home/dev/.ssh}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: read, path: /home/dev/.npmrc}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/.npmrc}]}}
+
+  - name: a removal must be shown to lie inside the root, and spare the root itself
+    steps:
+      - {<<: *call, body: &build {<<: *ls, touches: [{how: remove, path: /w/job/build}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: remove, path: /w/job/build, unsure: true}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: remove, path: /w/job2/build}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: remove, path: /w/job/.git}]}}
+      - {<<: *refused, body: {<<: *ls, own: [], touches: [{how: remove, path: /w/job}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: remove, path: /dev/null}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: write, path: /dev/sda1}]}}
+
+  - name: the home folder, or one above it, is a root only if the workspace is there
+    steps:
+      - {<<: *refused, body: &documents {<<: *ls, projects: [/home/dev], touches: [{how: remove, path: /home/dev/Documents}]}}
+      - {<<: *refused, body: {<<: *documents, projects: [/home]}}
+      - {<<: *refused, body: {<<: *documents, projects: [/]}}
+      - {<<: *call, body: {<<: *documents, workspace: /home/dev}}
+      - {<<: *call, body: {<<: *ls, projects: [/w/tree], touches: [{how: remove, path: /w/tree/build}]}}
+
+  - name: a workspace names its own roots
+    settings: {warden: {roots: [/tmp, ~/scratch]}}
+    steps:
+      - {<<: *call, body: {<<: *ls, touches: [{how: remove, path: /tmp/a}, {how: remove, path: /home/dev/scratch/a}]}}
+      - {<<: *refused, body: *build}
+
+  - name: no table lets an agent at Writ's keys, store, policy or hook settings
+    settings: {warden: {table: {destructive: pass, secret: pass}}}
+    steps:
+      - &own {<<: *call, expect: refuse, by: [own-files], body: {<<: *ls, touches: [{how: read, path: /home/dev/.config/writ/k}]}}
+      - {<<: *own, body: {<<: *ls, touches: [{how: move, path: /home/dev/.config}]}}
+      - {<<: *own, body: {<<: *ls, touches: [{how: use, path: /w/job/state/j.db}]}}
+      - {<<: *own, body: {<<: *ls, touches: [{how: remove, path: /w/job/state}]}}
+      - {<<: *own, body: {<<: *ls, touches: [{how: write, path: /w/job/policies/writ.yaml}]}}
+      - {<<: *own, body: {<<: *ls, touches: [{how: write, path: /w/job/.claude/settings.json}]}}
+      - {<<: *own, body: {<<: *ls, touches: [{how: remove, path: /w/job/.cursor}]}}
+      - {<<: *own, body: {<<: *ls, runs: [{names: [writ answer, writ], args: [], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/policies/writ.yaml}, {how: write, path: /w/job/state}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{names: [writ queue, writ], args: [], flags: []}]}}
+
+  - name: a line that cannot be followed is held
+    steps:
+      - {<<: *call, body: {<<: *ls, unread: a quote is open}, expect: hold, by: [unread]}
+
+  - name: a floor holds all above a read for a whole descent, and lowers nothing
+    decrees: [{name: floor, effect: hold, register: calls, actor: a, rule: above-read}]
+    steps:
+      - *call
+      - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /etc/hosts}, {how: write, path: /dev/null}]}}
+      - &floored {<<: *call, body: *make, expect: hold, by: [decree]}
+      - {<<: *floored, body: *build}
+      - {<<: *floored, key: a/kid, actor: a/kid}
+      - {<<: *call, key: ab, actor: ab, body: *make}
+      - {<<: *call, body: *dd, expect: refuse, by: [class-refused, decree]}
