@@ -92,6 +92,8 @@ Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held
 
 	group("Audit", a.checkpointCommand(), a.proveCommand(), a.verifyCommand(), a.exportCommand(), a.restoreCommand(), a.rebuildCommand(), a.purgeCommand())
 
+	group("Agents", a.hookCommand(), a.fleetCommand())
+
 	root.AddCommand(a.versionCommand())
 	return root
 }

@@ -1,0 +1,239 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// adapter is the actor of what a tick observes and does, and the name that the pack's `via` asks for.
+const adapter = "fleet"
+
+// noRoom is the code of the rules that would refuse a loop any task.
+const noRoom = "no-room"
+
+// A Loop is an armed loop as the board shows it.
+type Loop struct {
+	Name    string `json:"name"`
+	Project string `json:"project,omitempty"`
+	Held    int    `json:"held"`
+	Cap     int64  `json:"cap"`
+	Lease   int64  `json:"lease_seconds,omitzero"`
+	// LastMove is absent until the loop has moved.
+	LastMove time.Time `json:"last_move,omitzero"`
+	// Waits is what would refuse its next spawn, in the rules' own words.
+	Waits []string `json:"waits,omitempty"`
+
+	// next is the spawn that would pass now.
+	next *kernel.Transition
+}
+
+func armedLoops(s *kernel.Session, tasks []*Task) (loops []Loop) {
+	for _, name := range s.Facts().Keys(Loops, "state", "armed") {
+		r := s.Facts().Record(Loops, name)
+		loop := Loop{Name: name, Project: text(r, "project"), Held: len(s.Facts().Keys(Tasks, "held_by", name))}
+		loop.Cap, _ = r.Fields["cap"].(int64)
+		loop.Lease, _ = r.Fields["lease_seconds"].(int64)
+		for _, last := range r.Last {
+			if (last.Action == "spawn" || last.Action == "reap") && last.At.After(loop.LastMove) {
+				loop.LastMove = last.At
+			}
+		}
+		loop.plan(s, tasks)
+		loops = append(loops, loop)
+	}
+	return loops
+}
+
+// plan offers the ready tasks to the policy, in the board's order.
+func (l *Loop) plan(s *kernel.Session, tasks []*Task) {
+	for _, task := range tasks {
+		if task.Column != ready {
+			continue
+		}
+		spawn := kernel.Transition{Register: Tasks, Key: task.ID, Action: "spawn", Actor: unusedName(s.Facts(), task.ID),
+			Body: value.Object{"loop": l.Name}, Via: adapter}
+		d := s.Judge(spawn)
+		if d.Passed() {
+			l.next, l.Waits = &spawn, nil
+			return
+		}
+		if d.Err != nil {
+			l.Waits = []string{d.Err.Error()}
+			return
+		}
+		full := slices.DeleteFunc(slices.Clone(d.Findings), func(f facts.Finding) bool { return f.Code != noRoom })
+		if len(full) > 0 {
+			l.Waits = messages(full)
+			return
+		}
+		if l.Waits == nil && task.Project == l.Project {
+			l.Waits = messages(d.Findings)
+		}
+	}
+}
+
+func messages(findings []facts.Finding) (texts []string) {
+	for _, f := range findings {
+		texts = append(texts, f.Rule+": "+f.Message)
+	}
+	return texts
+}
+
+func unusedName(set *facts.Set, task string) string {
+	for n := 1; ; n++ {
+		if name := fmt.Sprintf("%s.%d", task, n); set.Record(Agents, name).Count == 0 {
+			return name
+		}
+	}
+}
+
+// A Move is what one tick did.
+type Move struct {
+	// Kind is spawn, reap or none.
+	Kind  string `json:"move"`
+	Loop  string `json:"loop,omitempty"`
+	Task  string `json:"task,omitempty"`
+	Agent string `json:"agent,omitempty"`
+	// Reason is a reap's comparison, or why there was no move.
+	Reason string `json:"reason,omitempty"`
+	Seq    int64  `json:"seq,omitzero"`
+}
+
+// Tick makes at most one move, across all loops. It reads and writes as the journal's only writer, so a second
+// ticker sees this move before it plans its own. A move that fails leaves no entry.
+func Tick(ctx context.Context, journal *kernel.Journal, machine Machine) (move Move, err error) {
+	var started *process
+	err = journal.Update(ctx, func(s *kernel.Session) error {
+		if err := InForce(s); err != nil {
+			return err
+		}
+		if move = (Move{Kind: "none", Reason: "no loop is armed"}); len(s.Facts().Keys(Loops, "state", "armed")) == 0 {
+			return nil
+		}
+		if err := NoteExits(s); err != nil {
+			return err
+		}
+		loops := armedLoops(s, liveTasks(s.Facts()))
+		for _, loop := range loops {
+			if reaped, err := loop.reap(s, &move); reaped || err != nil {
+				return err
+			}
+		}
+		// The loop that has waited longest goes first, so that none starves another.
+		slices.SortStableFunc(loops, func(a, b Loop) int { return a.LastMove.Compare(b.LastMove) })
+		var waits []string
+		for _, loop := range loops {
+			if loop.next != nil {
+				started, err = loop.spawn(s, machine, &move)
+				return err
+			}
+			waits = append(waits, loop.Waits...)
+		}
+		move.Reason = cmp.Or(strings.Join(waits, "; "), "no task is ready")
+		return nil
+	})
+	if err != nil && started != nil {
+		err = errors.Join(err, started.kill())
+	}
+	return move, err
+}
+
+func (l *Loop) reap(s *kernel.Session, move *Move) (bool, error) {
+	for _, id := range s.Facts().Keys(Tasks, "held_by", l.Name) {
+		agent := Claimant(s.Facts().Record(Tasks, id))
+		reap := kernel.Transition{Register: Tasks, Key: id, Action: "reap", Actor: adapter, Via: adapter}
+		d := s.Judge(reap)
+		if d.Err != nil {
+			return false, d.Err
+		}
+		// An agent may say that it has stopped and still be running.
+		if !d.Passed() || isRunning(s.Facts().Record(Agents, agent)) {
+			continue
+		}
+		overdue := s.Facts().Now.Sub(lastActive(s.Facts(), agent)) - time.Duration(l.Lease)*time.Second
+		*move = Move{Kind: "reap", Loop: l.Name, Task: id, Agent: agent, Reason: "lease expired " + Span(overdue) + " ago"}
+		return true, move.land(s, reap)
+	}
+	return false, nil
+}
+
+func lastActive(set *facts.Set, agent string) (latest time.Time) {
+	for _, name := range set.Keys(Agents, "tree", agent) {
+		r := set.Record(Agents, name)
+		for _, last := range r.Last {
+			if since, err := time.Parse(time.RFC3339, text(r, "quiet_since")); err == nil && last.Action == "stop" {
+				last.At = since
+			}
+			if last.Action != "mail" && last.Action != "seen" && last.At.After(latest) {
+				latest = last.At
+			}
+		}
+	}
+	return latest
+}
+
+// Span spells a duration in its largest whole unit.
+func Span(d time.Duration) string {
+	switch {
+	case d >= 48*time.Hour:
+		return fmt.Sprintf("%dd", d/(24*time.Hour))
+	case d >= 2*time.Hour:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d >= time.Minute:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	}
+	return fmt.Sprintf("%ds", max(d, 0)/time.Second)
+}
+
+// spawn claims the task before it starts the agent, and the claim counts only if the agent starts.
+func (l *Loop) spawn(s *kernel.Session, machine Machine, move *Move) (*process, error) {
+	*move = Move{Kind: "spawn", Loop: l.Name, Task: l.next.Key, Agent: l.next.Actor}
+	p, err := machine.prepare(s.Policy().Settings, move.Agent, s.Facts().Record(Tasks, move.Task))
+	if err != nil {
+		return nil, err
+	}
+	start := kernel.Transition{Register: Agents, Key: move.Agent, Action: "start", Actor: move.Agent, Body: value.Object{
+		"goal": text(s.Facts().Record(Tasks, move.Task), "title"), "task": move.Task, "machine": hostname(), "log": p.log,
+	}}
+	if err := move.land(s, *l.next, start); err != nil {
+		return nil, err
+	}
+	if err := p.start(); err != nil {
+		return nil, fmt.Errorf("the agent for %s did not start, so the task stays ready: %w", move.Task, err)
+	}
+	return p, nil
+}
+
+// land submits a move's transitions and then the loop's own row.
+func (m *Move) land(s *kernel.Session, transitions ...kernel.Transition) error {
+	row := kernel.Transition{Register: Loops, Key: m.Loop, Action: m.Kind, Actor: adapter, Via: adapter,
+		Body: value.Object{"task": m.Task, "agent": m.Agent}}
+	if m.Reason != "" {
+		row.Body["reason"] = m.Reason
+	}
+	for _, t := range append(transitions, row) {
+		d := s.Submit(t)
+		if m.Seq = d.Seq; !d.Passed() {
+			return Objection(&d)
+		}
+	}
+	return nil
+}
+
+// Objection is the error of a step that had to pass, and is nil if it did.
+func Objection(d *kernel.Decision) error {
+	if d.Passed() || d.Err != nil {
+		return d.Err
+	}
+	return fmt.Errorf("%s %s of %s did not pass, so nothing was written: %s", d.Action, d.Key, d.Register,
+		strings.Join(messages(d.Findings), "; "))
+}

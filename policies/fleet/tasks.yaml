@@ -1,0 +1,162 @@
+register: tasks
+description: The board. A task is claimed by hand or spawned by a loop, and its holder closes it.
+
+actions:
+  create:
+    from: [new]
+    to: open
+    schema:
+      type: object
+      required: [title]
+      additionalProperties: false
+      properties: &fields
+        title: {type: string, minLength: 1}
+        body: {type: [string, "null"]}
+        priority: {type: [integer, "null"]}
+        project: {type: [string, "null"], minLength: 1, maxLength: 200}
+        parent: {type: [string, "null"]}
+        tags: {type: array, items: {type: string}}
+        blockers:
+          type: array
+          items:
+            type: object
+            required: [id, on]
+            additionalProperties: false
+            properties:
+              id: {type: string}
+              on: {enum: [claim, close]}
+        # What an imported file said beyond these.
+        extra: {type: object}
+  update:
+    from: [open, claimed, spawned]
+    schema: {type: object, additionalProperties: false, properties: *fields}
+  comment:
+    from: [open, claimed, spawned]
+    sets: []
+    schema: {type: object, required: [text], additionalProperties: false, properties: {text: {type: string}}}
+  claim: {from: [open], to: claimed}
+  release: {from: [claimed, spawned], to: open}
+  close: {from: [claimed, spawned], to: closed}
+
+  # A loop's two moves. The new agent is the actor of a spawn.
+  spawn:
+    from: [open]
+    to: spawned
+    via: fleet
+    schema: {type: object, required: [loop], properties: {loop: {type: string}}}
+  reap: {from: [spawned], to: open, via: fleet}
+
+terminal: [closed]
+
+indexes:
+  live: "record.state == 'closed' ? null : true"
+  # The tasks that a live task names.
+  blocker_of: "record.state == 'closed' ? [] : record.fields.?blockers.orValue([]).map(b, b.id)"
+  child_of: "record.state == 'closed' ? null : record.fields.?parent.orValue(null)"
+  linked: "record.state != 'closed' && (has(record.fields.parent) || record.fields.?blockers.orValue([]) != []) ? true : null"
+  held_by: "record.state == 'spawned' ? record.fields.loop : null"
+
+let:
+  holder: "record.state == 'spawned' ? record.last.spawn.actor : record.last.claim.actor"
+  is_operator: input.signed && sets.intersects(facts.actors.records[input.actor].fields.roles, settings.fleet.operators)
+  # A blocker stands until its task is closed.
+  standing: record.fields.?blockers.orValue([]).filter(b, facts.tasks.records[b.id].state != 'closed')
+  blocking: "standing.filter(b, b.on == (input.action == 'close' ? 'close' : 'claim')).map(b, b.id)"
+  links: "input.body.?blockers.orValue([]).map(b, b.id) + (input.body.?parent.orValue(null) == null ? [] : [input.body.parent])"
+  unknown_links: links.filter(id, !(id in facts.tasks.records))
+  loop_name: "input.action == 'spawn' ? input.body.loop : record.fields.loop"
+  is_armed: loop_name in facts.loops.records && facts.loops.records[loop_name].state == 'armed'
+  armed: facts.loops.records[loop_name].fields
+  crew: facts.agents.index.tree[holder].map(name, facts.agents.records[name])
+
+rules:
+  # An id stands in a spawn's command and in an agent's name.
+  - id: task-id
+    on: [create]
+    require: input.key.matches('^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$')
+    message: "a task's id has up to 100 letters, digits, dots, hyphens and underscores, and starts with a letter or a digit"
+
+  - id: known-task
+    on: [create, update]
+    require: unknown_links == []
+    message: there is no task {{ unknown_links.join(', ') }}; create it first
+
+  # Only a task that another names can close a cycle longer than itself.
+  - id: no-cycle
+    on: [update]
+    when: >-
+      input.key in links || links != [] && facts.tasks.index.blocker_of[input.key] + facts.tasks.index.child_of[input.key] != []
+    deny: data.fleet.cycles
+
+  - id: blocked
+    on: [claim, spawn, close]
+    require: blocking == []
+    message: "{{ input.key }} waits for {{ blocking.join(', ') }}"
+
+  - id: holder-closes
+    on: [close]
+    require: input.actor == holder
+    message: "{{ input.key }} is claimed by {{ holder }}, who alone closes it"
+
+  - id: holder-releases
+    on: [release]
+    require: input.actor == holder || is_operator
+    message: "{{ input.key }} is claimed by {{ holder }}; only they or an operator can release it"
+
+  - id: armed
+    on: [spawn, reap]
+    require: is_armed
+    message: the loop {{ loop_name }} is not armed; arm it with `writ fleet arm`
+
+  - id: cap
+    on: [spawn]
+    when: is_armed
+    require: size(facts.tasks.index.held_by[loop_name]) < armed.cap
+    message: "{{ loop_name }} holds {{ size(facts.tasks.index.held_by[loop_name]) }} of {{ armed.cap }}"
+    code: no-room
+
+  - id: ceiling
+    on: [spawn]
+    require: settings.fleet.ceiling == null || facts.agents.total.workspace['spend'] < settings.fleet.ceiling
+    message: >-
+      spend {{ facts.agents.total.workspace['spend'] }} has reached the ceiling {{ settings.fleet.ceiling }};
+      raise fleet.ceiling and ratify
+    code: no-room
+
+  - id: confinement
+    on: [spawn]
+    require: settings.fleet.confinement != 'required' || settings.fleet.sandbox != []
+    message: confinement is required and no sandbox is configured; set fleet.sandbox and ratify
+    code: no-room
+
+  - id: own-project
+    on: [spawn]
+    when: is_armed
+    require: record.fields.?project.orValue('') == armed.?project.orValue('')
+    message: "{{ input.key }} belongs to another project than {{ loop_name }} works on"
+
+  - id: ungated
+    on: [spawn]
+    require: "!standing.exists(b, b.on == 'close')"
+    message: "{{ input.key }} could not be closed until {{ standing.map(b, b.id).join(', ') }} is"
+
+  # Without this a task that kills its agents would be spawned and reaped for ever.
+  - id: not-reaped
+    on: [spawn]
+    when: has(record.last.reap)
+    require: has(record.last.update) && record.last.update.seq > record.last.reap.seq
+    message: "{{ input.key }} was reaped; update it to offer it to the loop again"
+
+  - id: never-live
+    on: [reap]
+    require: crew != [] && crew.all(agent, agent.state != 'live')
+    message: "{{ holder }} or an agent under it is live, or it never started"
+
+  - id: lease
+    on: [reap]
+    when: is_armed
+    require: >-
+      has(armed.lease_seconds) && crew.all(agent, agent.last.all(action, action in ['mail', 'seen']
+        || (timestamp(input.at) - timestamp(action == 'stop' ? agent.fields.?quiet_since.orValue(agent.last.stop.at)
+          : agent.last[action].at)).getSeconds() >= armed.lease_seconds))
+    message: the loop has no lease, or {{ holder }} has not been quiet for that long

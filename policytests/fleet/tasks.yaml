@@ -1,0 +1,106 @@
+register: tasks
+use: [fleet]
+roles: {olga: [operator], max: [maintainer], owen: [owner], rita: [reviewer]}
+tests:
+  - name: a task is claimed once, and closed by its holder alone
+    steps:
+      - &a {key: a, action: create, actor: ann, body: {title: A}}
+      - {key: a, action: create, actor: ann, body: {title: A}, expect: refuse, by: [transition]}
+      - {key: a, action: close, actor: ann, expect: refuse, by: [transition]}
+      - {key: a, action: release, actor: ann, expect: refuse, by: [transition]}
+      - {key: a, action: claim, actor: ann}
+      - {key: a, action: claim, actor: bob, expect: refuse, by: [transition]}
+      - {key: a, action: update, actor: bob, body: {priority: 1}}
+      - {key: a, action: comment, actor: bob, body: {text: soon}}
+      - {key: a, action: close, actor: bob, expect: refuse, by: [holder-closes]}
+      - {key: a, action: close, actor: olga, expect: refuse, by: [holder-closes]}
+      - {key: a, action: close, actor: ann}
+      - {key: a, action: update, actor: ann, body: {priority: 2}, expect: refuse, by: [terminal]}
+
+  - name: a task that does not exist takes nothing but its creation
+    steps:
+      - {key: a, action: update, actor: ann, body: {priority: 1}, expect: refuse, by: [transition]}
+      - {key: a, action: comment, actor: ann, body: {text: hello}, expect: refuse, by: [transition]}
+      - {key: a, action: claim, actor: ann, expect: refuse, by: [transition]}
+      - {key: a, action: create, actor: ann, expect: refuse, by: [schema]}
+      - *a
+      - {key: a, action: comment, actor: ann, body: {text: hello}}
+      - {key: a, action: comment, actor: ann, body: {blockers: []}, expect: refuse, by: [schema]}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: a, on: merge}]}, expect: refuse, by: [schema]}
+
+  - name: an id is safe in a command and in an agent's name
+    steps:
+      - {key: bl-9c01.a_b, action: create, actor: ann, body: {title: A}}
+      - {key: a b, action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
+      - {key: -a, action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
+
+  - name: a claim is released by its holder or by someone on the ladder
+    given: [*a]
+    steps:
+      - &claim {key: a, action: claim, actor: ann}
+      - {key: a, action: release, actor: bob, expect: refuse, by: [holder-releases]}
+      - {key: a, action: release, actor: rita, expect: refuse, by: [holder-releases]}
+      - {key: a, action: release, actor: ann}
+      - *claim
+      - {key: a, action: release, actor: olga}
+      - *claim
+      - {key: a, action: release, actor: max}
+      - *claim
+      - {key: a, action: release, actor: owen}
+
+  - name: a blocker stops its own verb until its task is closed
+    given: [*a]
+    steps:
+      - {key: b, action: create, actor: ann, body: {title: B, blockers: [{id: a, on: claim}]}}
+      - {key: c, action: create, actor: ann, body: {title: C, blockers: [{id: a, on: close}]}}
+      - {key: b, action: claim, actor: bob, expect: refuse, by: [blocked]}
+      - {key: c, action: claim, actor: bob}
+      - {key: c, action: close, actor: bob, expect: refuse, by: [blocked]}
+      - *claim
+      - {key: b, action: claim, actor: bob, expect: refuse, by: [blocked]}
+      - {key: a, action: close, actor: ann}
+      - {key: b, action: claim, actor: bob}
+      - {key: c, action: close, actor: bob}
+
+  - name: a link names a task that exists
+    given: [*a]
+    steps:
+      - {key: b, action: create, actor: ann, body: {title: B, parent: typo}, expect: refuse, by: [known-task]}
+      - {key: b, action: create, actor: ann, body: {title: B, blockers: [{id: b, on: claim}]}, expect: refuse, by: [known-task]}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: typo, on: close}]}, expect: refuse, by: [known-task]}
+      - {key: a, action: update, actor: ann, body: {parent: null}}
+
+  - name: blockers make no cycle
+    given:
+      - *a
+      - {key: b, action: create, actor: ann, body: {title: B, blockers: [{id: a, on: claim}]}}
+      - {key: c, action: create, actor: ann, body: {title: C, blockers: [{id: b, on: close}]}}
+      - {key: d, action: create, actor: ann, body: {title: D}}
+    steps:
+      - {key: d, action: update, actor: ann, body: {blockers: [{id: d, on: claim}]}, expect: refuse, by: [no-cycle]}
+      - &loop {key: a, action: update, actor: ann, body: {blockers: [{id: c, on: close}]}, expect: refuse, by: [no-cycle]}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: d, on: claim}]}}
+      - {key: b, action: update, actor: ann, body: {blockers: []}}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: c, on: close}]}}
+
+  - name: a closed task is no part of a cycle
+    given:
+      - *a
+      - {key: b, action: create, actor: ann, body: {title: B}}
+      - {key: b, action: claim, actor: ann}
+      - {key: b, action: update, actor: ann, body: {blockers: [{id: a, on: claim}]}}
+      - {key: c, action: create, actor: ann, body: {title: C, blockers: [{id: a, on: claim}]}}
+    steps:
+      - {key: b, action: close, actor: ann}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: b, on: claim}]}}
+
+  - name: parents make no cycle, and an epic may wait for its children
+    given:
+      - *a
+      - {key: b, action: create, actor: ann, body: {title: B, parent: a}}
+      - {key: c, action: create, actor: ann, body: {title: C, parent: b}}
+      - {key: d, action: create, actor: ann, body: {title: D}}
+    steps:
+      - {key: a, action: update, actor: ann, body: {parent: c}, expect: refuse, by: [no-cycle]}
+      - {key: d, action: update, actor: ann, body: {parent: d}, expect: refuse, by: [no-cycle]}
+      - {key: a, action: update, actor: ann, body: {parent: d, blockers: [{id: c, on: close}]}}
