@@ -10,6 +10,16 @@ import (
 // Record returns a key's record. That of an unknown key has the state NewState and a Count of 0.
 func (s *Set) Record(register, key string) *Record { return s.register(register).record(key) }
 
+// RecordOr is Record, except that it puts the record of an unknown key into blank.
+func (s *Set) RecordOr(register, key string, blank *Record) *Record {
+	reg := s.register(register)
+	if r, found := reg.records.get(key); found {
+		return r
+	}
+	blank.Key, blank.State, blank.register = key, NewState, reg
+	return blank
+}
+
 func (reg *register) record(key string) *Record {
 	if r, found := reg.records.get(key); found {
 		return r

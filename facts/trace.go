@@ -5,7 +5,7 @@ import (
 )
 
 // A Node is an object whose members are worked out when they are read.
-// A member is a value, a Node, or a list or Object that holds Nodes.
+// A member is a value, a Node, a list or Object that holds Nodes, or a *string, which saves an allocation.
 type Node interface {
 	Member(name string) (any, bool)
 	// Names lists the members, sorted.
@@ -15,6 +15,8 @@ type Node interface {
 // Expand turns the Nodes in v into plain objects.
 func Expand(v any) any {
 	switch v := v.(type) {
+	case *string:
+		return *v
 	case Node:
 		object := map[string]any{}
 		for _, name := range v.Names() {
@@ -82,7 +84,7 @@ func (t *Trace) fault(err error) {
 
 func (t *Trace) note(v any, found bool, path ...string) {
 	if t.Detailed && !slices.ContainsFunc(t.Reads, func(r Read) bool { return slices.Equal(r.Path, path) }) {
-		t.Reads = append(t.Reads, Read{Path: slices.Clone(path), Value: v, Absent: !found})
+		t.Reads = append(t.Reads, Read{Path: slices.Clone(path), Value: Expand(v), Absent: !found})
 	}
 }
 

@@ -29,9 +29,9 @@ func (n *recordNode) Member(name string) (any, bool) {
 	r := (*Record)(n)
 	switch name {
 	case "key":
-		return r.Key, true
+		return &r.Key, true
 	case "state":
-		return r.read(r.Since, r.State, true, name)
+		return r.read(r.Since, &r.State, true, name)
 	case "count":
 		return r.read(r.Head, r.Count, true, name)
 	case "fields":
@@ -95,7 +95,7 @@ func (n *lastNode) Member(name string) (any, bool) {
 	case "seq":
 		v = n.last.Seq
 	case "actor":
-		v = n.last.Actor
+		v = &n.last.Actor
 	case "at":
 		v = FormatTime(n.last.At)
 	}
@@ -123,11 +123,11 @@ func (f *fact) Member(name string) (any, bool) {
 	case "seq":
 		v = e.Seq
 	case "key":
-		v = e.Key
+		v = &e.Key
 	case "action":
-		v = e.Action
+		v = &e.Action
 	case "actor":
-		v = e.Actor
+		v = &e.Actor
 	case "at":
 		v = FormatTime(e.At)
 	case "signed":

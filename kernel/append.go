@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-
-	"github.com/writ-policy/writ/facts/value"
 )
 
 // A request is one call of Append that waits for its transaction.
@@ -22,11 +20,7 @@ func (j *Journal) newRequest(transitions []Transition) *request {
 	for i, t := range transitions {
 		r.pending[i].Transition = t
 	}
-	inParallel(r.pending, slices.ContainsFunc(transitions, func(t Transition) bool { return t.Signature != "" }), func(p *pending) {
-		if p.prepare(j.origin); p.err == nil {
-			p.Body = value.Clone(p.Body) // the facts will keep it
-		}
-	})
+	inParallel(r.pending, slices.ContainsFunc(transitions, func(t Transition) bool { return t.Signature != "" }), func(p *pending) { p.prepareToKeep(j.origin) })
 	return r
 }
 

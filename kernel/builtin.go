@@ -32,6 +32,10 @@ const (
 
 func (s *Session) actor(name string) *facts.Record { return s.facts.Record(Actors, name) }
 
+func (j *judge) senderRecord() *facts.Record {
+	return j.session.facts.RecordOr(Actors, j.t.Actor, &j.blankSender)
+}
+
 func (s *Session) policyHistory() []*facts.Entry { return s.facts.Record(Canon, PolicyCanon).History() }
 
 func foundingTransitions(origin string, p *Policy, owner Signer) (enrol, ratify Transition) {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,6 +22,8 @@ type judge struct {
 	lets    letCache
 	// explained, while it is set, gets each rule that runs.
 	explained *Explanation
+	// The records of unknown keys live here, since most senders have none.
+	blankSender, blankRecord facts.Record
 
 	trial
 }
@@ -36,11 +39,11 @@ type trial struct {
 	spends   []spend
 
 	// These are worked out when they are first wanted.
-	sender  *facts.Record
-	entry   *facts.Entry
-	change  *facts.Change
-	denied  [][]string
-	derived derived
+	sender   *facts.Record
+	entry    *facts.Entry
+	change   *facts.Change
+	allQuiet bool
+	derived  derived
 
 	// These are the variables of a gate and of the ladder.
 	gate, evidence, decrees any
@@ -54,7 +57,7 @@ func (j *judge) begin(p *pending) (err error) {
 	j.trace.Reset()
 	j.lets.reset()
 	j.session.facts.Now = t.At
-	j.record = j.session.facts.Record(t.Register, t.Key)
+	j.record = j.session.facts.RecordOr(t.Register, t.Key, &j.blankRecord)
 	j.plan, err = j.session.policy.Plan(t.Register, t.Action)
 	return err
 }
@@ -173,38 +176,40 @@ func shorten(message string) string {
 	return strings.ToValidUTF8(message, "")
 }
 
-// tryRego asks for all the plan's Rego rules in one query. Only one that fires runs again alone, to learn what
-// it rests on.
+// tryRego first asks whether all the plan's Rego rules are quiet, and then whether this one is. Only then does
+// it ask for the messages, which also tells what they rest on.
 func (j *judge) tryRego(step *policy.Step) ([]string, error) {
-	if j.plan.Denies != nil && step.Batched >= 0 && j.explained == nil {
-		if step.Batched == 0 {
-			j.denied, _ = j.ask(j.plan.Denies) // the rule at fault fails again alone, under its own name
-			j.trace.Reset()
+	if j.explained == nil {
+		if j.plan.Denies != nil && step.Batched == 0 {
+			j.allQuiet = j.quiet(j.plan.Denies)
 		}
-		if j.denied != nil && len(j.denied[step.Batched]) == 0 {
+		if j.allQuiet && step.Batched >= 0 || j.quiet(step.Query) {
 			return nil, nil
 		}
 	}
-	denied, err := j.ask(step.Query)
+	query, err := j.regoQuery(step.Query)
 	if err != nil {
 		return nil, err
 	}
-	return denied[0], nil
+	messages, err := query.Eval(j.rego)
+	return messages, cmp.Or(j.trace.Fault, err)
 }
 
-func (j *judge) ask(compile func() (*regorule.Query, error)) (denied [][]string, err error) {
-	var query *regorule.Query
-	if j.budget.Excuse(func() { query, err = compile() }); err != nil {
-		return nil, err
-	}
+// quiet leaves an error to be met again by the rule at fault, under its own name.
+func (j *judge) quiet(lazy *policy.LazyQuery) bool {
+	cited := len(j.trace.Cites)
+	query, err := j.regoQuery(lazy)
+	quiet := err == nil && query.Quiet(j.rego) && j.trace.Fault == nil
+	j.trace.Cites, j.trace.Fault = j.trace.Cites[:cited], nil
+	return quiet
+}
+
+func (j *judge) regoQuery(lazy *policy.LazyQuery) (*regorule.Query, error) {
 	if !j.derived.regoBegun {
 		j.derived.regoBegun = true
 		j.rego.Begin((*inputNode)(j), j.record.Node(), j.session.facts.View())
 	}
-	if denied, err = query.Eval(j.rego); j.trace.Fault != nil {
-		return nil, j.trace.Fault
-	}
-	return denied, err
+	return lazy.Compiled(&j.budget)
 }
 
 // draft works out what a pass would do to the record and the totals.

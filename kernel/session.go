@@ -26,6 +26,7 @@ type Session struct {
 	judge    judge
 	head     Head
 	now      func() time.Time
+	own      pending
 
 	// reader is nil without a store, and writer unless the session journals.
 	reader facts.Reader
@@ -110,21 +111,25 @@ func (p *pending) prepare(origin string) {
 	}
 }
 
+// prepareToKeep also copies the body, which the facts will keep and the caller may change.
+func (p *pending) prepareToKeep(origin string) {
+	if p.prepare(origin); p.err == nil {
+		p.Body = value.Clone(p.Body)
+	}
+}
+
 // Judge decides a transition without making it a fact.
 func (s *Session) Judge(t Transition) Decision {
-	p := pending{Transition: t}
-	p.prepare(s.head.Origin)
-	return s.decide(&p, false)
+	s.own = pending{Transition: t}
+	s.own.prepare(s.head.Origin)
+	return s.decide(&s.own, false)
 }
 
 // Submit decides a transition and makes it the session's next entry.
 func (s *Session) Submit(t Transition) Decision {
-	p := pending{Transition: t}
-	p.prepare(s.head.Origin)
-	if p.err == nil {
-		p.Body = value.Clone(p.Body) // the facts will keep it
-	}
-	return s.decide(&p, true)
+	s.own = pending{Transition: t}
+	s.own.prepareToKeep(s.head.Origin)
+	return s.decide(&s.own, true)
 }
 
 // SubmitSigned signs a transition for this journal and submits it.

@@ -26,7 +26,7 @@ func (j *judge) Variable(v celexpr.Var) any {
 		return (*observedNode)(j)
 	case policy.VarSender:
 		if j.sender == nil {
-			j.sender = j.session.actor(j.t.Actor)
+			j.sender = j.senderRecord()
 		}
 		return j.sender.Node()
 	case policy.VarGate:
@@ -182,17 +182,17 @@ func (n *inputNode) Member(name string) (any, bool) {
 	j, t := (*judge)(n), n.t
 	switch name {
 	case "register":
-		return t.Register, true
+		return &t.Register, true
 	case "key":
-		return t.Key, true
+		return &t.Key, true
 	case "action":
-		return t.Action, true
+		return &t.Action, true
 	case "actor":
-		return t.Actor, true
+		return &t.Actor, true
 	case "via":
-		return t.Via, true
+		return &t.Via, true
 	case "id":
-		return t.ID, t.ID != ""
+		return &t.ID, t.ID != ""
 	case "digest":
 		return j.digest(), true
 	case "after":
@@ -208,7 +208,7 @@ func (n *inputNode) Member(name string) (any, bool) {
 		if j.derived.at == "" {
 			j.derived.at = facts.FormatTime(t.At)
 		}
-		return j.derived.at, true
+		return &j.derived.at, true
 	case "signed":
 		return orError(j.says(j.plan.Signed))
 	}

@@ -49,6 +49,19 @@ type Frame struct {
 	vars   Vars
 	budget *budget.Budget
 	frame  interpreter.ExecutionFrame
+	// texts holds short texts that were read lately, such as states, so that they need not be boxed again.
+	texts [64]ref.Val
+}
+
+func (f *Frame) text(s string) ref.Val {
+	if len(s) == 0 || len(s) > 32 {
+		return types.String(s)
+	}
+	slot := &f.texts[(len(s)+int(s[0])*3+int(s[len(s)-1])*7)%len(f.texts)]
+	if known, ok := (*slot).(types.String); !ok || string(known) != s {
+		*slot = types.String(s)
+	}
+	return *slot
 }
 
 // NewFrame returns a frame whose loops tick the budget.

@@ -148,7 +148,8 @@ func (r *read) ID() int64                             { return r.id }
 func (r *read) Eval(a interpreter.Activation) ref.Val { return r.Exec(interpreter.AsFrame(a)) }
 
 func (r *read) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	v := frameOf(frame).vars.Variable(r.variable)
+	f := frameOf(frame)
+	v := f.vars.Variable(r.variable)
 	for i, name := range r.path {
 		found := false
 		switch holder := v.(type) {
@@ -169,6 +170,12 @@ func (r *read) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 		if !found {
 			return r.absent(i)
 		}
+	}
+	switch text := v.(type) {
+	case *string:
+		return f.text(*text)
+	case string:
+		return f.text(text)
 	}
 	return toCEL(v)
 }

@@ -23,6 +23,8 @@ func toCEL(v any) ref.Val {
 	switch v := v.(type) {
 	case string:
 		return types.String(v)
+	case *string:
+		return types.String(*v)
 	case int64:
 		return types.Int(v)
 	case bool:

@@ -3,7 +3,7 @@ package policy
 import (
 	"errors"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
@@ -24,7 +24,7 @@ type Plan struct {
 	// Signed and Authentic are std's answers on the sender.
 	Signed, Authentic celexpr.Var
 	// Denies asks at once for every Rego rule that is sure to run; it is nil if fewer than two are.
-	Denies func() (*regorule.Query, error)
+	Denies *LazyQuery
 
 	policy   *Policy
 	declared value.Object
@@ -49,7 +49,7 @@ type Step struct {
 	Canon    *Canon
 	Total    *Total
 	// Query is set for a Rego rule, and Batched is its place in the plan's Denies, or -1.
-	Query   func() (*regorule.Query, error)
+	Query   *LazyQuery
 	Batched int
 }
 
@@ -180,15 +180,28 @@ func (r *Register) steps(a *Action, s *std) []Step {
 	return steps
 }
 
-func (plan *Plan) planRego() {
-	query := func(denies ...string) func() (*regorule.Query, error) {
-		return sync.OnceValues(func() (*regorule.Query, error) {
-			if _, err := plan.policy.data(); err != nil {
-				return nil, err
+// A LazyQuery is Rego that is compiled when it is first wanted.
+type LazyQuery struct {
+	policy *Policy
+	denies []string
+	query  atomic.Pointer[regorule.Query]
+}
+
+// Compiled does not count the time of compiling against the budget.
+func (l *LazyQuery) Compiled(b *budget.Budget) (query *regorule.Query, err error) {
+	if query = l.query.Load(); query == nil {
+		b.Excuse(func() {
+			if _, err = l.policy.data(); err == nil {
+				query, err = l.policy.rego.Query(l.denies...)
 			}
-			return plan.policy.rego.Query(denies...)
 		})
+		l.query.Store(query)
 	}
+	return query, err
+}
+
+func (plan *Plan) planRego() {
+	query := func(denies ...string) *LazyQuery { return &LazyQuery{policy: plan.policy, denies: denies} }
 	var sure []string
 	for i := range plan.Gates.Steps {
 		step := &plan.Gates.Steps[i]

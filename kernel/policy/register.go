@@ -35,6 +35,7 @@ type Register struct {
 	Fields *shape.Shape
 
 	source item
+	byName map[string]*Action
 	// numbered holds std's named expressions and then the register's own.
 	numbered []*Let
 }
@@ -122,14 +123,7 @@ func (t *Total) Bounded() bool { return t.Max != nil || t.Min != nil }
 func (r *Rule) Judges(action string) bool { return r.On == nil || slices.Contains(r.On, action) }
 
 // Action returns an action, or nil.
-func (r *Register) Action(name string) *Action {
-	for _, action := range r.Actions {
-		if action.Name == name {
-			return action
-		}
-	}
-	return nil
-}
+func (r *Register) Action(name string) *Action { return r.byName[name] }
 
 // ActionNames lists the actions.
 func (r *Register) ActionNames() []string {
@@ -181,7 +175,7 @@ func (p *Policy) readRegister(source item) (*Register, error) {
 	r := &Register{
 		Name: source.get("register").text(), Description: source.get("description").text(), Pos: source.get("register").pos(),
 		Builtin: strings.HasPrefix(source.file, stdPack+"/"), Terminal: source.get("terminal").names(),
-		States: []string{facts.NewState}, source: source, numbered: slices.Clone(p.std.lets),
+		States: []string{facts.NewState}, source: source, byName: map[string]*Action{}, numbered: slices.Clone(p.std.lets),
 	}
 	rules := scope{variables: ruleVariables, lets: &r.numbered, firstVisible: len(p.std.lets)}
 	if r.Builtin {
@@ -196,7 +190,7 @@ func (p *Policy) readRegister(source item) (*Register, error) {
 	for name, declared := range source.get("actions").members() {
 		action, err := r.readAction(name, declared, rules)
 		action.plan = sync.OnceValues(func() (*Plan, error) { return p.newPlan(r, action) })
-		r.Actions, faults = append(r.Actions, action), append(faults, err)
+		r.Actions, r.byName[name], faults = append(r.Actions, action), action, append(faults, err)
 		r.addStates(action.To)
 	}
 	r.addStates(source.get("states").names()...)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,55 +16,65 @@ import (
 	"github.com/writ-policy/writ/kernel/budget"
 )
 
-// A Query asks for some sets of messages at once. It is safe for use by many goroutines.
+// A Query asks for the messages of one rule, or whether several have none. It is safe for use by many goroutines.
 type Query struct {
 	engine   *Engine
 	compiler *ast.Compiler
+	refs     []ast.Ref
 	body     ast.Body
-	results  []ast.Var
-	// inputs lists the members of `input` that any rule reads; nil for all.
+	// inputs lists the members of `input` that the rules read; nil for all.
 	inputs []*ast.Term
 }
+
+const messagesVar = ast.Var("messages")
 
 // Query compiles what the named rules need.
 func (e *Engine) Query(denies ...string) (*Query, error) {
 	q := &Query{engine: e}
-	var refs []ast.Ref
-	for i, deny := range denies {
+	for _, deny := range denies {
 		ref, err := parseRef(deny)
 		if err != nil {
 			return nil, err
 		}
-		result := ast.Var("messages" + strconv.Itoa(i))
-		q.body.Append(ast.Equality.Expr(ast.NewTerm(ref), ast.NewTerm(result)))
-		refs, q.results = append(refs, ref), append(q.results, result)
+		q.refs = append(q.refs, ref)
 	}
-	c, err := e.compile(refs, false)
+	c, err := e.compile(q.refs, false)
 	if err != nil {
 		return nil, err
 	}
-	for i, ref := range refs {
+	for i, ref := range q.refs {
 		if len(c.compiler.GetRulesExact(ref)) == 0 {
 			return nil, fmt.Errorf("%s is not a Rego rule", denies[i])
 		}
 	}
-	q.compiler, q.inputs = c.compiler, inputsRead(c.compiler)
+	q.compiler, q.body = c.compiler, ast.NewBody(ast.Equality.Expr(ast.NewTerm(q.refs[0]), ast.NewTerm(messagesVar)))
+	q.inputs = inputsRead(c.compiler, c.compiler.GetRulesExact(q.refs[0]), nil)
 	return q, nil
 }
 
-func inputsRead(compiler *ast.Compiler) []*ast.Term {
+// inputsRead lists what a body, some rules, and the rules that those lead to, read of `input`.
+func inputsRead(compiler *ast.Compiler, rules []*ast.Rule, body ast.Body) []*ast.Term {
 	names, whole := []*ast.Term{}, false
-	for _, module := range compiler.Modules {
-		ast.WalkRefs(module, func(ref ast.Ref) bool {
-			switch {
-			case !ref.HasPrefix(ast.InputRootRef):
-			case len(ref) == 1 || !ref[1].IsGround():
-				whole = true
-			case !slices.ContainsFunc(names, ref[1].Equal):
-				names = append(names, ref[1])
+	note := func(ref ast.Ref) bool {
+		switch {
+		case !ref.HasPrefix(ast.InputRootRef):
+		case len(ref) == 1 || !ref[1].IsGround():
+			whole = true
+		case !slices.ContainsFunc(names, ref[1].Equal):
+			names = append(names, ref[1])
+		}
+		return false
+	}
+	ast.WalkRefs(body, note)
+	rules = slices.Clone(rules)
+	for seen := map[*ast.Rule]bool{}; len(rules) > 0; rules = rules[1:] {
+		for rule := rules[0]; rule != nil && !seen[rule]; rule = rule.Else {
+			seen[rule] = true
+			ast.WalkRefs(rule, note)
+			for dependency := range compiler.Graph.Dependencies(rule) {
+				rules = append(rules, dependency.(*ast.Rule))
 			}
-			return false
-		})
+		}
 	}
 	if whole {
 		return nil
@@ -79,6 +88,7 @@ type Frame struct {
 	input facts.Node
 	// members holds the members of the input that have been converted.
 	members []member
+	probes  map[*Query]*probe
 }
 
 type member struct {
@@ -98,8 +108,12 @@ func (f *Frame) Begin(input, record, all facts.Node) {
 	f.members = f.members[:0]
 }
 
-func (f *Frame) inputFor(q *Query) *ast.Term {
-	names := q.inputs
+var noInput = ast.ObjectTerm()
+
+func (f *Frame) inputOf(names []*ast.Term) *ast.Term {
+	if names != nil && len(names) == 0 {
+		return noInput
+	}
 	if names == nil {
 		for _, name := range f.input.Names() {
 			names = append(names, ast.StringTerm(name))
@@ -132,35 +146,40 @@ func (f *Frame) member(name string) *ast.Term {
 // noClock spares OPA a reading of the clock, which no rule may use.
 var noClock = time.Unix(1, 0)
 
-// Eval returns each rule's messages, sorted.
-func (q *Query) Eval(f *Frame) ([][]string, error) {
-	f.store.begin(q.engine)
-	var messages [][]string
-	err := topdown.NewQuery(q.body).WithCompiler(q.compiler).WithInput(f.inputFor(q)).
+func (q *Query) run(f *Frame, body ast.Body, inputs []*ast.Term, yield func(topdown.QueryResult) error) error {
+	err := topdown.NewQuery(body).WithCompiler(q.compiler).WithInput(f.inputOf(inputs)).
 		WithStore(&f.store).WithBaseCache(noCache{}).WithCancel(&f.store).WithBuiltins(strictBuiltins()).
 		WithStrictBuiltinErrors(true).WithMetrics(metrics.NoOp()).WithTime(noClock).
-		Iter(context.Background(), func(result topdown.QueryResult) error {
-			messages = make([][]string, len(q.results))
-			for i, name := range q.results {
-				set, ok := result[name].Value.(ast.Set)
-				if !ok {
-					return fmt.Errorf("it gave %s where a set of messages is needed", ast.ValueName(result[name].Value))
-				}
-				messages[i] = textsOf(set)
-			}
-			return nil
-		})
+		Iter(context.Background(), yield)
 	switch {
 	case f.store.budget.Spent():
-		return nil, budget.ErrSpent
+		return budget.ErrSpent
 	case f.store.fault != nil:
-		return nil, f.store.fault
+		return f.store.fault
 	case err != nil:
-		return nil, explain(err)
-	case messages == nil:
+		return explain(err)
+	}
+	return nil
+}
+
+// Eval returns the first rule's messages, sorted.
+func (q *Query) Eval(f *Frame) ([]string, error) {
+	f.store.begin(q.engine)
+	var messages ast.Value
+	if err := q.run(f, q.body, q.inputs, func(result topdown.QueryResult) error {
+		messages = result[messagesVar].Value
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	if messages == nil {
 		return nil, errors.New("it is undefined where a set of messages is needed")
 	}
-	return messages, nil
+	set, ok := messages.(ast.Set)
+	if !ok {
+		return nil, fmt.Errorf("it gave %s where a set of messages is needed", ast.ValueName(messages))
+	}
+	return textsOf(set), nil
 }
 
 func textsOf(set ast.Set) []string {

@@ -36,29 +36,37 @@ func (s *factStore) begin(e *Engine) {
 var errNotFound = &storage.Error{Code: storage.NotFoundErr}
 
 func (s *factStore) Read(_ context.Context, _ storage.Transaction, path storage.Path) (any, error) {
+	if v := s.find(path); v != nil {
+		return v, nil
+	}
+	return nil, errNotFound
+}
+
+// find returns nil for what is absent.
+func (s *factStore) find(path []string) ast.Value {
 	var v any
 	switch {
 	case len(path) == 0:
 		all := s.engine.constants().(ast.Object).Copy()
 		all.Insert(ast.StringTerm(factsName), ast.NewTerm(s.convert(s.facts)))
 		all.Insert(ast.StringTerm(recordName), ast.NewTerm(s.convert(s.record)))
-		return all, nil
+		return all
 	case path[0] == factsName:
 		v = s.facts
 	case path[0] == recordName:
 		v = s.record
 	default:
-		return s.readConstant(path)
+		return s.findConstant(path)
 	}
 	for _, name := range path[1:] {
 		var found bool
 		if v, found = step(v, name); !found {
-			return nil, errNotFound
+			return nil
 		}
 	}
 	switch v.(type) {
-	case string, int64, float64, bool:
-		return s.convert(v), nil
+	case string, *string, int64, float64, bool:
+		return s.convert(v)
 	}
 	key := strings.Join(path, "\xff")
 	if s.large[key] == nil {
@@ -67,7 +75,7 @@ func (s *factStore) Read(_ context.Context, _ storage.Transaction, path storage.
 		}
 		s.large[key] = s.convert(v)
 	}
-	return s.large[key], nil
+	return s.large[key]
 }
 
 func step(holder any, name string) (any, bool) {
@@ -85,7 +93,7 @@ func step(holder any, name string) (any, bool) {
 	return nil, false
 }
 
-func (s *factStore) readConstant(path storage.Path) (any, error) {
+func (s *factStore) findConstant(path []string) ast.Value {
 	v := s.engine.constants()
 	for _, name := range path {
 		var next *ast.Term
@@ -98,11 +106,11 @@ func (s *factStore) readConstant(path storage.Path) (any, error) {
 			}
 		}
 		if next == nil {
-			return nil, errNotFound
+			return nil
 		}
 		v = next.Value
 	}
-	return v, nil
+	return v
 }
 
 // Cancelled makes each step of OPA's a tick of the budget.
@@ -124,6 +132,8 @@ func (c *converter) convert(v any) ast.Value {
 	switch v := v.(type) {
 	case string:
 		return ast.String(v)
+	case *string:
+		return ast.String(*v)
 	case bool:
 		return ast.Boolean(v)
 	case int64:
