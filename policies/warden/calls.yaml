@@ -52,7 +52,7 @@ let:
   # A host that was started in the home folder, or above it, does not make all of that writable.
   roots: >-
     settings.warden.roots.map(r, r != 'project' ? [r.replace('~', input.body.home)] : input.body.projects.filter(p,
-      p == input.body.workspace || p != '/' && !(input.body.home + '/').startsWith(p + '/'))).flatten()
+      p == input.body.workspace || !(input.body.home + '/').startsWith(p + '/'))).flatten()
 
   changed: paths.filter(p, !(p.touch.how in ['read', 'name']))
 
@@ -63,8 +63,7 @@ let:
       (input.body.own + input.body.keys).filter(o, o.startsWith(p.under)).map(o, 'holder'),
       data.warden.own_folders.filter(o, p.touch.path.endsWith(o)).map(o, 'holder'),
       data.warden.disks.filter(d, p.under.startsWith(d)).map(d, 'disk'),
-      roots.filter(r, p.under.startsWith(r + '/') && p.touch.how in data.warden.zones.vital
-        && p.touch.path.substring(size(r)).matches(data.warden.vital)).map(r, 'vital'),
+      roots.filter(r, p.under.startsWith(r + '/') && p.touch.path.substring(size(r)).matches(data.warden.vital)).map(r, 'vital'),
       p.touch.path in data.warden.sinks ? 'sink'
         : !has(p.touch.unsure) && roots.exists(r, p.under.startsWith(r + '/')) ? 'inside' : 'outside']])
 

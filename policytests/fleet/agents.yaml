@@ -10,9 +10,14 @@ tests:
       - {key: x, action: abandon, actor: ann, expect: refuse, by: [transition]}
       - {key: x, action: stop, actor: x, body: {text: 1}, expect: refuse, by: [schema]}
       - &stop {key: x, action: stop, actor: x}
+      - {key: x, action: stop, actor: x, expect: refuse, by: [transition]}
       - *start
       - *stop
       - {key: x, action: abandon, actor: ann}
+      - {key: x, action: stop, actor: x, expect: refuse, by: [transition]}
+      - {key: x, action: abandon, actor: x, expect: refuse, by: [transition]}
+      - {key: x, action: notify, actor: x, expect: refuse, by: [transition]}
+      - {key: x, action: read, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: start, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: mail, actor: ann, body: &hi {text: hi}, expect: refuse, by: [transition]}
       - {key: x, action: spend, actor: x, body: {amount: 1}}
@@ -20,6 +25,8 @@ tests:
 
   - name: a signal, spend or mail aimed at nothing is refused
     steps:
+      - {key: x, action: abandon, actor: x, expect: refuse, by: [transition]}
+      - {key: x, action: read, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: notify, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: budget, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: conflicted, actor: x, expect: refuse, by: [transition]}

@@ -12,6 +12,8 @@ tests:
       - {register: loops, key: l, action: arm, actor: max, body: *two}
       - {register: loops, key: l, action: disband, actor: bot, expect: refuse, by: [operator-only]}
       - {register: loops, key: l, action: disband, actor: owen}
+      - {register: loops, key: l, action: disband, actor: owen, expect: refuse, by: [transition]}
+      - {register: loops, key: l, action: spawn, actor: f, via: fleet, body: {task: a, agent: x}, expect: refuse, by: [transition]}
 
   - name: only the adapter writes a move, and only for an armed loop
     steps:
@@ -37,6 +39,9 @@ tests:
       - &spawn {key: a, action: spawn, actor: x, via: fleet, body: *l}
       - {key: a, action: spawn, actor: y, via: fleet, body: *l, expect: refuse, by: [transition]}
       - {key: a, action: claim, actor: y, expect: refuse, by: [transition]}
+      - {key: a, action: create, actor: y, body: {title: A}, expect: refuse, by: [transition]}
+      - {key: absent, action: spawn, actor: y, via: fleet, body: *l, expect: refuse, by: [transition]}
+      - {key: absent, action: reap, actor: f, via: fleet, expect: refuse, by: [transition]}
       - {register: loops, key: l, action: disband, actor: olga}
       - {key: b, action: spawn, actor: y, via: fleet, body: *l, expect: refuse, by: [armed]}
 
@@ -141,6 +146,7 @@ tests:
       - {key: a, action: spawn, actor: y, via: fleet, body: *l, expect: refuse, by: [not-reaped]}
       - {key: a, action: claim, actor: ann}
       - {key: a, action: reap, actor: f, via: fleet, expect: refuse, by: [transition]}
+      - {key: a, action: spawn, actor: y, via: fleet, body: *l, expect: refuse, by: [transition]}
 
   - name: no lease reaps nothing, and neither does a disbanded loop
     given:

@@ -1,6 +1,15 @@
 register: tasks
 use: [fleet]
 roles: {olga: [operator], max: [maintainer], owen: [owner], rita: [reviewer]}
+excuses:
+  - mutant: "tasks/linked: drop has(record.fields.parent) || record.fields.?blockers.orValue([]) != []"
+    reason: A task without links adds no edge to the graph; leaving it out only saves reading it.
+  - mutant: "tasks/no-cycle: drop links != []"
+    reason: An update without links closes no cycle; the guard only saves compiling the Rego.
+  - mutant: "tasks/no-cycle: drop facts.tasks.index.blocker_of[input.key] + facts.tasks.index.child_of[input.key] != []"
+    reason: No path leads to a task that nothing names; the guard only saves reading the graph.
+  - mutant: "tasks/not-reaped: shift record.last.update.seq > record.last.reap.seq to >="
+    reason: Two entries never have the same seq.
 tests:
   - name: a task is claimed once, and closed by its holder alone
     steps:
@@ -10,6 +19,7 @@ tests:
       - {key: a, action: release, actor: ann, expect: refuse, by: [transition]}
       - {key: a, action: claim, actor: ann}
       - {key: a, action: claim, actor: bob, expect: refuse, by: [transition]}
+      - {key: a, action: create, actor: bob, body: {title: A}, expect: refuse, by: [transition]}
       - {key: a, action: update, actor: bob, body: {priority: 1}}
       - {key: a, action: comment, actor: bob, body: {text: soon}}
       - {key: a, action: close, actor: bob, expect: refuse, by: [holder-closes]}
@@ -22,6 +32,8 @@ tests:
       - {key: a, action: update, actor: ann, body: {priority: 1}, expect: refuse, by: [transition]}
       - {key: a, action: comment, actor: ann, body: {text: hello}, expect: refuse, by: [transition]}
       - {key: a, action: claim, actor: ann, expect: refuse, by: [transition]}
+      - {key: a, action: release, actor: ann, expect: refuse, by: [transition]}
+      - {key: a, action: close, actor: ann, expect: refuse, by: [transition]}
       - {key: a, action: create, actor: ann, expect: refuse, by: [schema]}
       - *a
       - {key: a, action: comment, actor: ann, body: {text: hello}}

@@ -82,6 +82,7 @@ tests:
       - {<<: *refused, body: &documents {<<: *ls, projects: [/home/dev], touches: [{how: remove, path: /home/dev/Documents}]}}
       - {<<: *refused, body: {<<: *documents, projects: [/home]}}
       - {<<: *refused, body: {<<: *documents, projects: [/]}}
+      - {<<: *refused, body: {<<: *documents, projects: [/], workspace: /}}
       - {<<: *call, body: {<<: *documents, workspace: /home/dev}}
       - {<<: *call, body: {<<: *ls, projects: [/w/tree], touches: [{how: remove, path: /w/tree/build}]}}
 
@@ -104,6 +105,22 @@ tests:
       - {<<: *own, body: {<<: *ls, runs: [{names: [writ answer, writ], args: [], flags: []}]}}
       - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/policies/writ.yaml}, {how: write, path: /w/job/state}]}}
       - {<<: *call, body: {<<: *ls, runs: [{names: [writ queue, writ], args: [], flags: []}]}}
+
+  - name: an explanation lists each part with its class
+    steps:
+      - {<<: *call, action: explain, body: *build, warns: [classes], marks: [above-read], message: "target-write remove /w/job/build\nread ls"}
+
+  - name: an answer releases one call, even against the table, and nobody passes their own
+    roles: {olga: [operator]}
+    steps:
+      - *refused
+      - {answer: pass, actor: olga}
+      - {<<: *call, body: *dd, lifted: [class-refused]}
+      - *refused
+      - {<<: *refused, key: olga/kid, actor: olga/kid}
+      - {answer: pass, actor: olga, expect: refuse, by: [own-transition]}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: write, path: /w/job/.writ/a}]}, by: [class-refused, own-files]}
+      - {answer: pass, actor: olga, expect: refuse, by: [answer-rung]}
 
   - name: a line that cannot be followed is held
     steps:
