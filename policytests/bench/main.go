@@ -27,6 +27,8 @@ var suites = []suite{
 	{"append", bulkAppend},
 	{"signed", signedAppend},
 	{"audit", audits},
+	{"hook", hookCalls},
+	{"fleet-board", fleetBoard},
 }
 
 func main() {
