@@ -1,0 +1,19 @@
+package policy
+
+import "github.com/writ-policy/writ/kernel/budget"
+
+// Warm compiles the rules of one action, so that a caller can have that done while it waits for something else.
+// What fails to compile is reported by the first decision that needs it.
+func (p *Policy) Warm(register, action string) {
+	plan, err := p.Plan(register, action)
+	if err != nil {
+		return
+	}
+	for _, step := range plan.Gates.Steps {
+		if step.Query != nil {
+			_, _ = step.Query.Compiled(&budget.Budget{})
+		} else if step.Require != nil {
+			_, _ = step.Require.Program()
+		}
+	}
+}
