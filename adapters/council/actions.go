@@ -62,11 +62,12 @@ func (c *Council) observeSnapshot(ctx context.Context, branch string, body *free
 			return err
 		}
 	}
-	text, sum, err := c.readPage(ctx, base, body.Page)
-	body.Base, body.Snapshot, body.AtHead, body.Fault = base, sum, sum, page.Parse(text).Fault
-	if err == nil && base != head {
-		_, body.AtHead, err = c.readPage(ctx, head, body.Page)
+	snapshot, err := c.readPage(ctx, base, body.Page)
+	if err != nil {
+		return err
 	}
+	atHead, err := c.readPage(ctx, head, body.Page)
+	body.Base, body.Snapshot, body.AtHead, body.Fault = base, snapshot.digest, atHead.digest, snapshot.parsed().Fault
 	return err
 }
 
@@ -168,11 +169,11 @@ type recordedRuling struct {
 	actor string
 }
 
-// rulingsUnder returns the rulings with one key, and whether a purge has erased any.
+// rulingsUnder returns the signed rulings with one key, and whether a purge has erased any.
 func (s *session) rulingsUnder(key string) (found []recordedRuling, purged bool) {
 	record := s.Facts().Record(rulings, key)
 	for _, entry := range record.History() {
-		if !entry.Erased {
+		if entry.Signed && !entry.Erased {
 			ruling := recordedRuling{seq: entry.Seq, actor: entry.Actor}
 			s.into(entry.Body, &ruling.rulingBody)
 			found = append(found, ruling)

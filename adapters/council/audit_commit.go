@@ -102,9 +102,9 @@ func (a *auditor) changes(ctx context.Context, commit git.Commit) []git.Change {
 // versions reads a page at a commit's first parent and at the commit. An absent page is empty.
 func (a *auditor) versions(ctx context.Context, commit git.Commit, path string) (before, after *page.Page) {
 	read := func(id string) *page.Page {
-		text, _, err := a.council.readPage(ctx, id, path)
+		v, err := a.council.readPage(ctx, id, path)
 		a.fail(err)
-		return page.Parse(text)
+		return v.parsed()
 	}
 	if len(commit.Parents) == 0 {
 		return page.Parse(""), read(commit.ID)

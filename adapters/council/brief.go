@@ -7,8 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/writ-policy/writ/adapters/page"
 )
 
 // A Brief is all that a reader or a triager may see. It holds no Status, no Ledger, no earlier round, and nothing
@@ -88,11 +86,11 @@ func (r *round) briefed(role string, owed []Duty) (findings []BriefedFinding) {
 
 // permitted reads the round's page, and each page that it links to under the heading, at the base commit.
 func (c *Council) permitted(ctx context.Context, r *round, composes string) ([]Excerpt, error) {
-	text, sum, err := c.readPage(ctx, r.Base, r.Page)
-	if err != nil || sum != r.Snapshot {
+	frozen, err := c.readPage(ctx, r.Base, r.Page)
+	if err != nil || frozen.digest != r.Snapshot {
 		return nil, fmt.Errorf("repository-unavailable: this repository does not hold the round's snapshot of %s at %s", r.Page, r.Base)
 	}
-	snapshot := page.Parse(text)
+	snapshot := frozen.parsed()
 	excerpts := []Excerpt{{r.Page, snapshot.Body()}}
 	for _, link := range snapshot.Links(composes) {
 		name := strings.TrimPrefix(path.Clean(link), "/")
@@ -102,11 +100,11 @@ func (c *Council) permitted(ctx context.Context, r *round, composes string) ([]E
 		if slices.ContainsFunc(excerpts, func(e Excerpt) bool { return e.Path == name }) {
 			continue
 		}
-		text, sum, err := c.readPage(ctx, r.Base, name)
+		composed, err := c.readPage(ctx, r.Base, name)
 		if err != nil {
 			return nil, err
 		}
-		if body := page.Parse(text).Body(); sum != "" && body != "" {
+		if body := composed.parsed().Body(); body != "" {
 			excerpts = append(excerpts, Excerpt{name, body})
 		}
 	}

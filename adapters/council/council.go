@@ -12,10 +12,13 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/writ-policy/writ/adapters/git"
+	"github.com/writ-policy/writ/adapters/page"
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
 )
@@ -33,6 +36,10 @@ const (
 type Council struct {
 	Journal *kernel.Journal
 	Repo    git.Repo
+
+	// lastRead saves a repair from reading again the page that its draft has read.
+	lastRead atomic.Pointer[version]
+	warming  sync.Once
 }
 
 // An Answer is what an action comes to. An error beside it means that no verdict was reached.
@@ -139,14 +146,14 @@ func digest(text string) string {
 }
 
 // cleanPath gives a page one name, so that another spelling gets no budget of its own.
-func cleanPath(page string) string {
-	if page == "" {
+func cleanPath(name string) string {
+	if name == "" {
 		return ""
 	}
-	return path.Clean(page)
+	return path.Clean(name)
 }
 
-func pageKey(page string) string { return "page:" + page }
+func pageKey(path string) string { return "page:" + path }
 
 // head returns the council's branch and the commit at its tip. An empty branch is the one that is checked out.
 func (c *Council) head(ctx context.Context, branch string) (name, commit string, err error) {
@@ -162,16 +169,31 @@ func (c *Council) head(ctx context.Context, branch string) (name, commit string,
 	return branch, commit, err
 }
 
-// readPage returns a page's text at a commit and its digest, which is empty if the page is absent.
-func (c *Council) readPage(ctx context.Context, commit, page string) (text, sum string, err error) {
-	content, err := c.Repo.ReadFile(ctx, commit, page)
-	if errors.Is(err, git.ErrNotFound) {
-		return "", "", nil
-	} else if err != nil {
-		return "", "", err
+// A version is a page as it stands at one commit. An absent page has no text and an empty digest.
+type version struct {
+	commit, path, digest string
+	parsed               func() *page.Page
+}
+
+// readPage takes a commit's full id. With an error, it returns an absent page.
+func (c *Council) readPage(ctx context.Context, commit, path string) (*version, error) {
+	last := c.lastRead.Load()
+	if last != nil && last.commit == commit && last.path == path {
+		return last, nil
 	}
-	text = string(content)
-	return text, digest(text), nil
+	content, err := c.Repo.ReadFile(ctx, commit, path)
+	text := string(content)
+	v := &version{commit: commit, path: path, parsed: sync.OnceValue(func() *page.Page { return page.Parse(text) })}
+	if errors.Is(err, git.ErrNotFound) {
+		return v, nil
+	} else if err != nil {
+		return v, err
+	}
+	if v.digest = digest(text); last != nil && last.digest == v.digest {
+		v.parsed = last.parsed
+	}
+	c.lastRead.Store(v)
+	return v, nil
 }
 
 // unavailable spells a failed read of the repository for a body.

@@ -1,14 +1,11 @@
 package council
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/writ-policy/writ/adapters/git"
 	"github.com/writ-policy/writ/adapters/page"
 	"github.com/writ-policy/writ/kernel"
 )
@@ -42,7 +39,7 @@ type intent struct {
 type changedFile struct {
 	Path     string `json:"path"`
 	SameMode bool   `json:"same_mode"`
-	Digest   string `json:"digest"`
+	Blob     string `json:"blob"`
 }
 
 // Repair commits a settled round's patches as one change, if the policy lets it.
@@ -52,7 +49,7 @@ type changedFile struct {
 func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, patches []page.Patch) (Answer, error) {
 	var set settings
 	var r *round
-	if err := c.view(ctx, func(s *session) { set, r = s.settings, s.round(id) }); err != nil {
+	if err := c.view(ctx, func(s *session) { set, r = s.settings, s.round(id); c.warm(s) }); err != nil {
 		return Answer{}, err
 	}
 	fragments := 0
@@ -77,7 +74,7 @@ func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, p
 	if err != nil || !ready {
 		return answer, err
 	}
-	if body.Unavailable = unavailable(c.observeTree(ctx, body, repaired)); body.Unavailable == "" {
+	if body.Unavailable = unavailable(c.observeTree(ctx, body, []byte(repaired))); body.Unavailable == "" {
 		body.Gate = c.runGate(ctx, set.Gate, body.Parent, body.Tree)
 	}
 	var deadline time.Time
@@ -92,34 +89,35 @@ func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, p
 	return c.commit(ctx, caller, nonce, answer.Seq, body, deadline), nil
 }
 
+// warm has Repair's rules compiled while git and the page are read.
+func (c *Council) warm(s *session) {
+	c.warming.Do(func() { go s.Policy().Warm(commits, "intend") })
+}
+
 // observePatches reads the head and places the patches on the page there. It returns the repaired text.
 func (c *Council) observePatches(ctx context.Context, set settings, body *intent, patches []page.Patch) (text string, err error) {
 	if body.Branch, body.Parent, err = c.head(ctx, set.Branch); err != nil {
 		return "", err
 	}
-	if text, body.AtHead, err = c.readPage(ctx, body.Parent, body.Page); err != nil || len(patches) > set.PatchCap {
+	atHead, err := c.readPage(ctx, body.Parent, body.Page)
+	if body.AtHead = atHead.digest; err != nil || len(patches) > set.PatchCap {
 		return "", err
 	}
-	result := page.Parse(text).Apply(patches)
+	result := atHead.parsed().Apply(patches)
 	body.Patches, body.Stated, body.Opened, body.Fault = result.Effects, result.Stated, result.Opened, result.Fault
-	body.Spliced = digest(result.Text())
 	return result.Text(), nil
 }
 
-// observeTree builds the repair tree, and reads back from git how it differs from the head.
-func (c *Council) observeTree(ctx context.Context, body *intent, repaired string) (err error) {
-	if body.Tree, err = c.Repo.Replace(ctx, body.Parent, body.Page, []byte(repaired)); err != nil {
+// observeTree builds the repair tree, and asks git how it differs from the head.
+func (c *Council) observeTree(ctx context.Context, body *intent, repaired []byte) (err error) {
+	if body.Tree, err = c.Repo.Replace(ctx, body.Parent, body.Page, repaired); err != nil {
 		return err
 	}
 	changes, err := c.Repo.Diff(ctx, body.Parent, body.Tree)
 	for _, change := range changes {
-		file := changedFile{Path: quote(change.After.Path), SameMode: change.Before.Mode == change.After.Mode}
-		if change.After.Regular() {
-			content, unread := c.Repo.Blob(ctx, change.After.ID)
-			file.Digest, err = digest(string(content)), errors.Join(err, unread)
-		}
-		body.Diff = append(body.Diff, file)
+		body.Diff = append(body.Diff, changedFile{quote(change.After.Path), change.Before.Mode == change.After.Mode, change.After.ID})
 	}
+	body.Spliced = git.BlobID(repaired, body.Parent)
 	return err
 }
 
@@ -151,41 +149,3 @@ func (s *session) intend(nonce string, body *intent) Answer {
 }
 
 func (s *session) inFlight() []string { return s.Facts().Keys(commits, "in_flight", "open") }
-
-// Draft returns the patches that a settled round owes: each cure that its triage settled on the page's side, and
-// the records, with an open line for each finding that is routed or left out. `omit` names more to leave out.
-func (c *Council) Draft(ctx context.Context, id string, omit []string) ([]page.Patch, error) {
-	var r *round
-	clean := false
-	err := c.view(ctx, func(s *session) {
-		r = s.withHistory(s.round(id))
-		clean = s.unblocked(r)
-	})
-	if err != nil {
-		return nil, err
-	}
-	// Repair gives the refusal for a round or a repository that cannot be read.
-	text, _, _ := c.readPage(ctx, r.Base, r.Page)
-	snapshot, date := page.Parse(text), time.Now().UTC().Format(time.DateOnly)
-	var patches []page.Patch
-	var open []string
-	for _, f := range r.findings {
-		t := f.settled()
-		if t.Disposition == "cure" && t.Side != "model" && !slices.Contains(omit, f.ID) {
-			patches = append(patches, *t.Patch)
-		} else if t.Disposition == "cure" || t.Disposition == "route" {
-			open = append(open, snapshot.OpenLine(date, len(open), t.Class, f.Site, f.Trace+" ("+f.ID+")", cmp.Or(strings.TrimSpace(t.Reason), "to be decided")))
-		}
-	}
-	for _, name := range omit {
-		if !slices.ContainsFunc(r.findings, func(f *SortedFinding) bool { return f.ID == name }) {
-			return nil, fmt.Errorf("round %s has no finding %q to omit", id, name)
-		}
-	}
-	closing := "not clean"
-	if clean {
-		closing = "clean, one sample"
-	}
-	entry := fmt.Sprintf("%s — round %s — foundational count %d, %s", date, keyOf(id), r.foundational(), closing)
-	return append(patches, page.Patch{ID: "records", Fragments: snapshot.Records(entry, open)}), nil
-}

@@ -95,7 +95,9 @@ func (c *Council) digestsAtHead(ctx context.Context, branch string, rounds []*ro
 	digests := map[string]string{}
 	for _, r := range rounds {
 		if _, read := digests[r.Page]; !read && err == nil {
-			_, digests[r.Page], err = c.readPage(ctx, head, r.Page)
+			var atHead *version
+			atHead, err = c.readPage(ctx, head, r.Page)
+			digests[r.Page] = atHead.digest
 		}
 	}
 	return digests, err

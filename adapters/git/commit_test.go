@@ -49,6 +49,17 @@ func TestReplaceChangesOneFileAndNoCheckout(t *testing.T) {
 	}
 }
 
+func TestBlobIDIsGits(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		s := gittest.New(t)
+		s.Git("init", "--quiet", "--object-format="+format, "inner")
+		s.Write("inner/a.md", "text\n")
+		if want := s.Git("-C", "inner", "hash-object", "a.md"); git.BlobID([]byte("text\n"), want) != want {
+			t.Errorf("%s: it is not %s", format, want)
+		}
+	}
+}
+
 func TestLogReadsTrailers(t *testing.T) {
 	s, repo, head, next := proposal(t)
 	s.Git("merge", "--quiet", "--ff-only", next)

@@ -2,6 +2,9 @@ package git
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -11,13 +14,20 @@ import (
 )
 
 // Replace stores a tree that is a commit's with new bytes in one existing file, and returns its id.
-// It reads and writes no index and no checkout.
+// It takes the commit's full id. It reads and writes no index and no checkout.
 func (r Repo) Replace(ctx context.Context, commit, path string, content []byte) (string, error) {
-	blob, err := r.run(ctx, command{args: []string{"hash-object", "-w", "--no-filters", "--stdin"}, input: content})
-	if err != nil {
-		return "", err
-	}
-	return r.graft(ctx, commit, path, strings.TrimSpace(string(blob)))
+	// Compressing the blob takes longer than making the trees, which need only its id.
+	stored := make(chan error)
+	id := BlobID(content, commit)
+	go func() {
+		out, err := r.run(ctx, command{args: []string{"hash-object", "-w", "--no-filters", "--stdin"}, input: content})
+		if err == nil && strings.TrimSpace(string(out)) != id {
+			err = fmt.Errorf("git stored %s under another id than %s", path, id)
+		}
+		stored <- err
+	}()
+	tree, err := r.graft(ctx, commit, path, id)
+	return tree, errors.Join(err, <-stored)
 }
 
 func (r Repo) graft(ctx context.Context, tree, path, id string) (string, error) {
@@ -52,6 +62,17 @@ func (f File) objectType() string {
 		return "commit"
 	}
 	return "blob"
+}
+
+// BlobID works out, without git, the id that these bytes have in the repository of another id.
+func BlobID(content []byte, other string) string {
+	hash := sha1.New()
+	if len(other) == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	hash.Write(fmt.Appendf(nil, "blob %d\x00", len(content)))
+	hash.Write(content)
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // A Change is one file that differs between two trees. The mode of an absent side is all zeros.

@@ -22,10 +22,10 @@ func (p *Page) expected(s *site, edits []edit) string {
 // distant text is. A patch is charged with whatever differs when it alone is left out, and every patch with a
 // difference that no single one accounts for.
 func (p *Page) findDisturbed(result *Result, edits []edit, names *naming) {
-	same := func(a, b *site) bool {
-		return a.Kind == b.Kind && a.Name == b.Name && p.expected(a, edits) == result.textOf(b)
-	}
-	if slices.EqualFunc(p.sites, result.sites, same) && slices.EqualFunc(p.sites, result.sites, sameSection) {
+	if born, local := p.stayedLocal(result, edits); local {
+		for i := range result.Effects {
+			result.Effects[i].Disturbs = oneOfEachSort(born[i], names)
+		}
 		return
 	}
 	unexplained := differing(p, result.Page)
@@ -52,11 +52,46 @@ func (p *Page) findDisturbed(result *Result, edits []edit, names *naming) {
 	}
 }
 
+// stayedLocal reports whether every site came out as its own edits leave it, which is usual, and saves reading the
+// page once more for each patch. An edited rule may have become any number of rules: it returns those, by patch.
+func (p *Page) stayedLocal(result *Result, edits []edit) (born map[int][]*site, local bool) {
+	born, after, bySite := map[int][]*site{}, result.sites, map[*site][]edit{}
+	for _, e := range edits {
+		bySite[e.site] = append(bySite[e.site], e)
+	}
+	for _, s := range p.sites {
+		own := bySite[s]
+		if s.Kind != Rule || len(own) == 0 {
+			if len(after) == 0 || s.Kind != after[0].Kind || s.Name != after[0].Name || !sameSection(s, after[0]) || p.expected(s, own) != result.textOf(after[0]) {
+				return nil, false
+			}
+			after = after[1:]
+			continue
+		}
+		for text, fits := p.expected(s, own), true; text != ""; after = after[1:] {
+			if len(after) == 0 || after[0].Kind != Rule || !sameSection(s, after[0]) {
+				return nil, false
+			}
+			if text, fits = strings.CutPrefix(text, result.textOf(after[0])); !fits {
+				return nil, false
+			}
+			for _, e := range own {
+				if after[0].Name != s.Name {
+					born[e.patch] = append(born[e.patch], after[0])
+				}
+			}
+		}
+	}
+	return born, len(after) == 0
+}
+
 func sameSection(a, b *site) bool { return slices.Equal(a.Under, b.Under) }
+
+// A content is all that makes two sites the same.
+type content struct{ kind, name, text string }
 
 // differing returns the sites of either page that the other lacks, word for word.
 func differing(a, b *Page) []*site {
-	type content struct{ kind, name, text string }
 	var found []*site
 	for _, pair := range [][2]*Page{{a, b}, {b, a}} {
 		spare := make(map[content]int, len(pair[1].sites))

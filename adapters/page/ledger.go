@@ -82,7 +82,7 @@ func (r *records) findStatus(text string, headings []block) {
 }
 
 func (p *Page) ledgerFault(blocks []block) string {
-	if !slices.ContainsFunc(p.sites, func(s *site) bool { return s.Kind == Record && ledgerField(s.Name+":") != "" }) {
+	if !slices.ContainsFunc(p.records, func(s *site) bool { return ledgerField(s.Name+":") != "" }) {
 		for _, b := range blocks {
 			if b.kind >= bareFence && b.start > 0 && b.end == len(p.text) && !strings.HasSuffix(strings.TrimSpace(p.text), "-->") {
 				return fmt.Sprintf("the fence or comment near line %d is never closed", strings.Count(p.text[:b.start], "\n"))

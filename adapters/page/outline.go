@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"sync"
@@ -63,6 +64,18 @@ func (h hidingHTML) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 	return h.BlockParser.Open(parent, reader, pc)
 }
 
+// unreadParagraphs drops a paragraph's lines, which the parser would go on to search for inline markup, unless an
+// underline may make a heading of them.
+type unreadParagraphs struct{ parser.BlockParser }
+
+func (u unreadParagraphs) Close(node ast.Node, reader text.Reader, pc parser.Context) {
+	if next, _ := reader.PeekLine(); bytes.ContainsAny(next, "=-") {
+		u.BlockParser.Close(node, reader, pc)
+	} else {
+		node.Lines().Clear()
+	}
+}
+
 var (
 	hidingTag     = lazy(`(?i)^\s*<(!|\?|(script|pre|style|textarea)(\s|>|$))`)
 	foldedHeading = lazy(`^(?:<summary[^>]*>)?\s*<h([1-6])(?:\s[^>]*)?>([^<]*)</h[1-6]>`)
@@ -78,7 +91,7 @@ var (
 			util.Prioritized(parser.NewATXHeadingParser(), 6),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
 			util.Prioritized(hidingHTML{parser.NewHTMLBlockParser()}, 8),
-			util.Prioritized(parser.NewParagraphParser(), 9),
+			util.Prioritized(unreadParagraphs{parser.NewParagraphParser()}, 9),
 		))
 	})
 )
@@ -95,7 +108,7 @@ type outline struct {
 }
 
 func outlineOf(page string) []block {
-	o := outline{text: page}
+	o := outline{text: page, blocks: make([]block, 0, strings.Count(page, "\n\n"))}
 	start := len(page) - len(strings.TrimPrefix(page, "\ufeff"))
 	start += len(frontMatter().FindString(page[start:]))
 	o.add(block{span: span{0, start}, kind: opaque})
@@ -142,7 +155,11 @@ func (o *outline) add(b block) {
 
 // fill adds the prose up to a place, and the headings of folded sections in it.
 func (o *outline) fill(end int) {
-	for line := range (span{o.end, end}).lines(o.text) {
+	folds := span{o.end, end}
+	if !strings.Contains(folds.of(o.text), "</h") {
+		folds = span{}
+	}
+	for line := range folds.lines(o.text) {
 		if words := strings.TrimSpace(line.of(o.text)); strings.HasPrefix(words, "<") {
 			if m := foldedHeading().FindStringSubmatch(words); m != nil {
 				o.blocks = append(o.blocks, block{span: span{o.end, line.start}},

@@ -48,21 +48,22 @@ type Page struct {
 
 	text  string
 	sites []*site
-	named map[string][]*site
+	// records holds those of the sites that are records.
+	records []*site
 	// body is the length of what precedes the Status and the Ledger.
 	body int
 }
 
 // Parse reads any bytes.
 func Parse(text string) *Page {
-	p := &Page{text: text, named: map[string][]*site{}, Fault: unreadable(text)}
+	p := &Page{text: text, Fault: unreadable(text)}
 	if p.Fault != "" {
 		return p
 	}
 	blocks := outlineOf(text)
-	records := findRecords(text, blocks)
-	p.body = records.start
-	r := reader{Page: p, records: records}
+	layout := findRecords(text, blocks)
+	p.body = layout.start
+	r := reader{Page: p, layout: layout}
 	r.section = r.open(Site{Kind: Heading, Name: "(top)"})
 	for _, b := range blocks {
 		r.read(b)
@@ -75,11 +76,14 @@ func unreadable(text string) string {
 	if len(text) > maxBytes {
 		return fmt.Sprintf("it is larger than the limit of %d MiB", maxBytes>>20)
 	}
-	number := 0
+	number, sound := 0, utf8.ValidString(text) && strings.IndexByte(text, 0) < 0
 	for line := range strings.Lines(text) {
 		number++
-		if !utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0 {
+		if !sound && (!utf8.ValidString(line) || strings.IndexByte(line, 0) >= 0) {
 			return fmt.Sprintf("line %d is not UTF-8 text", number)
+		}
+		if len(line) <= maxNesting {
+			continue
 		}
 		markers := line[:len(line)-len(strings.TrimLeft(line, " \t-*+.)0123456789"))]
 		if strings.Count(markers, " ")+strings.Count(markers, "\t") > maxNesting {
@@ -126,17 +130,15 @@ func (p *Page) resolve(target string) []*site {
 		kind, name = "", target
 	}
 	name = strings.TrimSpace(name)
-	var found []*site
-	for _, s := range p.named[name] {
-		if kind == "" || s.Kind == kind {
-			found = append(found, s)
-		}
+	among, path := p.sites, strings.Split(name, " > ")
+	if kind == Record {
+		among = p.records
 	}
-	if path := strings.Split(name, " > "); len(path) > 1 && (kind == "" || kind == Heading) {
-		for _, s := range p.named[path[len(path)-1]] {
-			if s.Kind == Heading && slices.Equal(s.Under[max(0, len(s.Under)-len(path)):], path) {
-				found = append(found, s)
-			}
+	var found []*site
+	for _, s := range among {
+		byPath := s.Kind == Heading && len(path) > 1 && slices.Equal(s.Under[max(0, len(s.Under)-len(path)):], path)
+		if (s.Name == name || byPath) && (kind == "" || s.Kind == kind) {
+			found = append(found, s)
 		}
 	}
 	return found

@@ -120,12 +120,13 @@ func TestStemsAgree(t *testing.T) {
 
 // Every byte belongs to one site, and a change that reports no other site leaves every other site as it was.
 func FuzzApply(f *testing.F) {
-	for _, seed := range []string{"x", "\n```\n", "\n<!--\n", "\n# a\n", "\n-\tb\n\t```\n\tA 1: c", "\n===\n", "\n#\n"} {
-		f.Add(lift(f), "Summons", seed)
+	for _, seed := range []string{"x", "\n```\n", "\n<!--\n", "\n# a\n", "\n-\tb\n\t```\n\tA 1: c", "\n===\n", "\n#\n", "x\nCheck 2: y\n"} {
+		f.Add(lift(f), "[Call]", "Summons", seed)
+		f.Add(lift(f), "Operation 1", "overloaded.\n", seed)
 	}
-	f.Fuzz(func(t *testing.T, text, old, new string) {
+	f.Fuzz(func(t *testing.T, text, target, old, new string) {
 		p := Parse(text)
-		result := p.Apply([]Patch{{Fragments: []Fragment{{"[Call]", old, new}}}})
+		result := p.Apply([]Patch{{Fragments: []Fragment{{target, old, new}}}})
 		covered := 0
 		for _, s := range result.sites {
 			covered += len(result.textOf(s))
@@ -134,7 +135,7 @@ func FuzzApply(f *testing.F) {
 			t.Fatalf("the sites hold %d of %d bytes", covered, len(result.text))
 		}
 		for _, s := range differing(p, result.Page) {
-			if s.Name != "[Call]" && len(result.Effects[0].Disturbs) == 0 {
+			if s.Name != result.Effects[0].Placed[0].Site.Name && len(result.Effects[0].Disturbs) == 0 {
 				t.Fatalf("%s changed unreported", s.Name)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 // A reader gives each line of a page to its site.
 type reader struct {
 	*Page
-	records records
+	layout records
 	// section is the site of the nearest heading, and levels holds the level of each heading that it stands under.
 	section *site
 	levels  []int
@@ -20,7 +20,9 @@ func (r *reader) open(named Site) *site {
 	if r.section != nil && s.Kind != Heading {
 		s.Under = r.section.Under
 	}
-	r.sites, r.named[s.Name] = append(r.sites, s), append(r.named[s.Name], s)
+	if r.sites = append(r.sites, s); s.Kind == Record {
+		r.records = append(r.records, s)
+	}
 	return s
 }
 
@@ -39,7 +41,7 @@ func (r *reader) read(b block) {
 		r.enter(b)
 	case b.kind == heading || b.kind == prose:
 		r.readProse(b)
-	case slices.Contains(r.records.ledgers, b.span):
+	case slices.Contains(r.layout.ledgers, b.span):
 		r.readLedger(b)
 	case b.kind == bareFence && holdsRules(b.of(r.text)):
 		r.readRules(b)
@@ -57,7 +59,7 @@ func (r *reader) enter(b block) {
 
 func (r *reader) readProse(b block) {
 	for line := range b.lines(r.text) {
-		if name, ok := r.records.lines[line.start]; ok {
+		if name, ok := r.layout.lines[line.start]; ok {
 			r.readRecordLine(name, line)
 		} else if term, ok := termOf(line.of(r.text)); ok {
 			r.open(term).take(line)
@@ -115,7 +117,7 @@ func isTombstone(line string) bool { return strings.HasPrefix(strings.TrimSpace(
 func ruleOf(line string) (Site, bool) {
 	label, _, found := strings.Cut(strings.TrimSpace(line), ":")
 	space := strings.LastIndexByte(label, ' ')
-	if !found || space < 1 || strings.Count(label, " ") > 5 || !ruleNumber().MatchString(label[space+1:]) {
+	if !found || space < 1 || strings.Count(label, " ") > 5 || !isRuleNumber(label[space+1:]) {
 		return Site{}, false
 	}
 	stray := func(c rune) bool {
@@ -124,7 +126,18 @@ func ruleOf(line string) (Site, bool) {
 	return Site{Kind: Rule, Name: label, Family: label[:space]}, !strings.ContainsFunc(label[:space], stray)
 }
 
-var ruleNumber = lazy(`^[0-9½]+(\.[0-9½]+)*[a-z]?$`)
+// isRuleNumber accepts numerals joined by dots, with at most one letter after them.
+func isRuleNumber(number string) bool {
+	if last := len(number) - 1; last > 0 && 'a' <= number[last] && number[last] <= 'z' {
+		number = number[:last]
+	}
+	for numeral := range strings.SplitSeq(number, ".") {
+		if numeral == "" || strings.ContainsFunc(numeral, func(c rune) bool { return c != '½' && (c < '0' || c > '9') }) {
+			return false
+		}
+	}
+	return true
+}
 
 // termOf reads `Term NAME: definition`.
 func termOf(line string) (Site, bool) {

@@ -63,23 +63,25 @@ func (t *trie) add(words []string) {
 
 func (n *naming) read() {
 	var names trie
-	texts := map[*site]string{}
-	read := map[string]bool{}
+	texts := make(map[content]*site, len(n.pages[0].sites))
 	for _, p := range n.pages {
 		for _, s := range p.sites {
-			if s.Kind != Rule && s.Kind != Term || read[p.textOf(s)] {
+			if s.Kind != Rule && s.Kind != Term {
 				continue
 			}
-			read[p.textOf(s)] = true
-			_, texts[s], _ = strings.Cut(p.textOf(s), ":")
-			if s.Kind == Term {
+			key := content{s.Kind, s.Name, p.textOf(s)}
+			if texts[key] != nil {
+				continue
+			}
+			if texts[key] = s; s.Kind == Term {
 				names.add(stems(nil, s.Name))
 			}
 		}
 	}
 	n.namers = map[string][]*site{}
 	var words []string
-	for s, text := range texts {
+	for key, s := range texts {
+		_, text, _ := strings.Cut(key.text, ":")
 		words = stems(words[:0], text)
 		for i := range words {
 			for t, rest := &names, words[i:]; len(rest) > 0; rest = rest[1:] {
@@ -105,10 +107,12 @@ func stems(words []string, text string) []string {
 }
 
 func stem(word string) string {
-	for _, plural := range irregular {
-		if word[len(word)-1] == plural[0][len(plural[0])-1] && strings.HasSuffix(word, plural[0]) {
-			word = strings.TrimSuffix(word, plural[0]) + plural[1]
-			break
+	if last := word[len(word)-1]; len(word) > 3 && (last == 's' || last == 'a' || last == 'n' || last == 'e') {
+		for i := range irregular {
+			if rest, found := strings.CutSuffix(word, irregular[i][0]); found {
+				word = rest + irregular[i][1]
+				break
+			}
 		}
 	}
 	for len(word) > 2 && strings.IndexByte("seiy", word[len(word)-1]) >= 0 {

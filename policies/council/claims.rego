@@ -21,10 +21,11 @@ claim(site) if {
 	site.name in {"status line", "status", "formal"}
 }
 
-# A ruling is no help to the one who gave it, whatever roles they have held since.
+# An imported ruling is unsigned. One's own is no help either, whatever roles one has held since.
 ruled(patch) if {
 	some entry in data.facts.council_rulings.history[input.body.round]
 	entry.body.patch == patch
+	entry.signed
 	entry.actor != input.actor
 }
 

@@ -40,8 +40,8 @@ actions:
             files: {type: array, minItems: 2, description: How many it checked at the head and in the repair tree.}
             findings: {type: array, description: Those that it reports more often in one tree than in the other.}
         tree: {type: string}
-        spliced: {type: string, description: The SHA-256 of the snapshot with the fragments applied.}
-        diff: {type: array, description: The files in which the repair tree differs from the head as git reads them back.}
+        spliced: {type: string, description: The blob id that Writ works out for the snapshot with the fragments applied.}
+        diff: {type: array, description: The files in which the repair tree differs from the head according to git.}
 
   # The writer's closings.
   close: {via: council, from: [open], to: committed, schema: &landed {
@@ -134,7 +134,7 @@ rules:
      message: "the gate checks {{ input.body.gate.files[0] }} files at the head and {{ input.body.gate.files[1] }} after the repair"}
   - {id: gate-red, on: [intend], code: gate-red, ref: Action wiring 24, deny: data.council.repair.gate_red}
   - {id: diff-check, on: [intend], code: mismatch, ref: Action wiring 25,
-     require: "input.body.diff == [{'path': round.page, 'same_mode': true, 'digest': input.body.spliced}]",
+     require: "input.body.diff == [{'path': round.page, 'same_mode': true, 'blob': input.body.spliced}]",
      message: the repair tree differs from the head in something other than the change set}
   - {id: claim-changed, on: [intend], code: gated, ref: Action wiring 19, deny: data.council.claims.targeted}
   - {id: claim-declared, on: [intend], code: gated, ref: Action wiring 56, deny: data.council.claims.declared}

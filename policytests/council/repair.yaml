@@ -39,7 +39,7 @@ tests:
           gate: &green {silent: "", files: ["3", "3"], findings: [{text: an old fault, head: 2, tree: 1}, {text: another, head: 1, tree: 1}]}
           tree: t1
           spliced: s2
-          diff: [&changed {path: a.md, same_mode: true, digest: s2}]
+          diff: [&changed {path: a.md, same_mode: true, blob: s2}]
       - {<<: *intend, key: n2, expect: refuse, by: [act-in-flight]}
       - {key: n1, action: refuse, actor: wes, via: council, body: {reason: lock-held}}
       - {key: n2, action: intend, actor: wes, body: *body, expect: refuse, by: [via]}
@@ -117,7 +117,7 @@ tests:
       - {<<: *intend, body: {<<: *body, gate: {<<: *green, findings: [{text: a second, head: 1, tree: 2}]}, diff: []}, expect: refuse, by: [gate-red]}
       - {<<: *intend, body: {<<: *body, diff: [*changed, {<<: *changed, path: b.md}]}, expect: refuse, by: [diff-check]}
       - {<<: *intend, body: {<<: *body, diff: [{<<: *changed, same_mode: false}]}, expect: refuse, by: [diff-check]}
-      - {<<: *intend, body: {<<: *body, diff: [{<<: *changed, digest: s3}]}, expect: refuse, by: [diff-check]}
+      - {<<: *intend, body: {<<: *body, diff: [{<<: *changed, blob: s3}]}, expect: refuse, by: [diff-check]}
       - {<<: *intend, body: {<<: *body, fault: no Ledger}, expect: refuse, by: [page-broken]}
       - {<<: *intend, body: {<<: *body, claims: {families: [], headings: []}}, expect: refuse, by: [intent-stamps]}
 
@@ -139,6 +139,7 @@ tests:
     given:
       - &ruling {register: council_rulings, key: r1, action: rule, actor: max, via: council, body: &admits {page: a.md, round: r1, purged: false, latest: 1, patch: *p2}}
       - {<<: *ruling, key: r2, body: {<<: *admits, round: r2, patch: *p1}}
+      - {<<: *ruling, signed: false, body: {<<: *admits, patch: *p1}}
       - {<<: *ruling, actor: wes, body: {<<: *admits, patch: *p1}}
     steps:
       - *invariant
