@@ -29,6 +29,8 @@ var suites = []suite{
 	{"audit", audits},
 	{"hook", hookCalls},
 	{"fleet-board", fleetBoard},
+	{"council-actions", councilActions},
+	{"council-repair", councilRepair},
 }
 
 func main() {
