@@ -81,7 +81,7 @@ actions:
         foundational: {type: integer}
 
 indexes:
-  pinning: "has(record.fields.pins) ? 'branch' : null"
+  pinning: record.fields.?pins.optMap(name, 'branch')
 
 totals:
   frozen: {on: [freeze], by: entry.body.page, sum: 1}

@@ -12,6 +12,11 @@ tests:
       - {key: r2, action: freeze, actor: wes, body: *again, expect: refuse, by: [via]}
       - &second {<<: *first, key: r2, body: *again, actor: max}
 
+  - name: a settled round is not frozen again
+    given: [*first, {key: r1, action: settle, actor: wes, body: {foundational: 0}}]
+    steps:
+      - {<<: *first, body: *again, expect: refuse, by: [transition]}
+
   - name: each refusal answers ahead of those after it
     steps:
       - {<<: *first, body: {<<: *page, page: " ", unavailable: broken}, expect: refuse, by: [freeze-blank]}

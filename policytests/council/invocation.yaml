@@ -72,6 +72,23 @@ tests:
       - {<<: *defer, expect: refuse, by: [already-confirmed]}
       - {<<: *late-confirm, body: {commit: c3, clears: 0, found: [c2, c3]}}
 
+  - name: neither the writer nor the sweep undoes the maintainer's abandonment
+    given: [*abandon]
+    steps: &too-late
+      - {<<: *close, at: *late, expect: refuse, by: [transition]}
+      - {<<: *refuse, at: *late, expect: refuse, by: [transition]}
+      - {<<: *recover, expect: refuse, by: [transition]}
+      - {<<: *escalate, expect: refuse, by: [transition]}
+
+  - name: nor the maintainer's confirmation
+    given: [*late-confirm]
+    steps: *too-late
+
+  - name: the sweep closes nothing that has no intent
+    steps:
+      - {<<: *recover, key: n9, expect: refuse, by: [transition]}
+      - {<<: *escalate, key: n9, expect: refuse, by: [transition]}
+
   - name: only the adapter, which sees the repository, closes an invocation
     steps:
       - {<<: &direct {key: n1, actor: wes, expect: refuse, by: [via]}, action: close, body: {commit: c2, clears: 2}}

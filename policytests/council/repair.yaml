@@ -46,6 +46,17 @@ tests:
       - {<<: *intend, key: n2}
       - {<<: *intend, key: n2, expect: refuse, by: [transition]}
 
+  - name: a nonce is never used again, however its invocation closed
+    given:
+      - {key: n1, action: defer, actor: max}
+      - {key: n2, action: abandon, actor: max}
+      - {<<: *intend, key: n3}
+      - {key: n3, action: confirm, actor: max, body: {clears: 0}}
+    steps:
+      - {<<: *intend, key: n1, expect: refuse, by: [transition]}
+      - {<<: *intend, key: n2, expect: refuse, by: [transition]}
+      - {<<: *intend, key: n3, expect: refuse, by: [transition]}
+
   - name: the call, the round and the writer, in order
     steps:
       - {<<: *intend, body: {<<: *body, patches: [], unavailable: broken}, expect: refuse, by: [patch-incomplete]}

@@ -44,6 +44,7 @@ tests:
       - {key: r1, action: settle, actor: viv, via: council, body: {foundational: 0}}
       - {key: r1, action: settle, actor: viv, via: council, body: {foundational: 0}, expect: refuse, by: [transition]}
       - {<<: *report, body: *stale, expect: refuse, by: [round-closed]}
+      - {key: r9, action: settle, actor: viv, via: council, body: {foundational: 0}, expect: refuse, by: [transition]}
 
   - name: a malformed verdict leaves its pass open, and is recorded once
     steps:
