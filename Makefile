@@ -1,5 +1,6 @@
 # Tools are pinned here, and stay out of go.mod.
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+export CGO_ENABLED := 0
 TOOLS ?= $(shell go env GOPATH)/writ-tools
 
 .PHONY: build test vet lint

@@ -28,7 +28,7 @@ func (s *Set) Draft(before *Record, e *Entry, sets []string) (*Change, error) {
 	}
 	c := &Change{entry: e, before: before, after: after, indexed: e.Erased}
 	reg := before.register
-	if e.Erased || len(reg.layout.Totals) == 0 {
+	if e.Erased || len(reg.layout().Totals) == 0 {
 		return c, nil
 	}
 	changed := before.Count == 0 || after.LastOf(e.Action).Changed == e.Seq
@@ -52,10 +52,7 @@ func (c *Change) Index() (err error) {
 // Apply folds the entry of a change that has been indexed, and returns the record's previous entry.
 func (s *Set) Apply(c *Change) (prev int64) {
 	reg, e := c.after.register, c.entry
-	if c.after.history == nil {
-		c.after.history = &history{}
-	}
-	c.after.history.facts = append(c.after.history.facts, &fact{entry: e, register: reg})
+	c.after.extend(e)
 	reg.replace(c.before, c.after)
 	for _, move := range c.Moves {
 		reg.add(Counted{Share: move, At: e.At})
@@ -64,8 +61,6 @@ func (s *Set) Apply(c *Change) (prev int64) {
 		s.unsettle(e)
 	}
 	reg.touched = e.Seq
-	size, _ := value.Measure(e.Body)
-	s.weight += 1 + size/bytesPerItem
 	return c.before.Head
 }
 
@@ -73,7 +68,7 @@ func (r *Record) next(e *Entry, sets []string) (*Record, error) {
 	next := *r
 	next.Count, next.Head, next.Erased = r.Count+1, e.Seq, r.Erased || e.Erased
 	if r.Count == 0 {
-		next.Creator = e.Actor
+		next.Creator, next.First = e.Actor, e.Seq
 	}
 	if e.State != r.State {
 		next.State, next.Since = e.State, e.Seq
@@ -86,32 +81,48 @@ func (r *Record) next(e *Entry, sets []string) (*Record, error) {
 	}
 	last.Seq, last.Actor, last.At = e.Seq, e.Actor, e.At
 
+	changed, err := next.setFields(e, sets)
+	if changed {
+		last.Changed, next.Fields = e.Seq, r.register.layout().WidenFields(next.Fields)
+	}
+	return &next, err
+}
+
+// setFields copies the maps before it changes them, since the record's earlier version shares them.
+func (r *Record) setFields(e *Entry, sets []string) (changed bool, err error) {
+	if r.Count == 1 && len(e.Body) > 0 && setsAll(e.Body, sets) {
+		r.Fields = e.Body
+		return true, nil
+	}
 	for _, name := range sets {
 		v, given := e.Body[name]
-		if !given {
+		if given && r.Erased {
+			return false, fmt.Errorf("%s/%s cannot take the field %s: %w", e.Register, e.Key, name, ErrErased)
+		}
+		if old, had := r.Fields[name]; !given || !had && v == nil || had && value.Equal(old, v) {
 			continue
 		}
-		if r.Erased {
-			return nil, fmt.Errorf("%s/%s cannot take the field %s: %w", e.Register, e.Key, name, ErrErased)
-		}
-		if old, had := r.Fields[name]; !had && v == nil || had && value.Equal(old, v) {
-			continue
-		}
-		if last.Changed != e.Seq {
-			last.Changed = e.Seq
-			next.Fields, next.SetBy = clone(r.Fields), clone(r.SetBy)
+		if !changed {
+			r.Fields, r.SetBy, changed = clone(r.Fields), clone(r.SetBy), true
 		}
 		if v == nil {
-			delete(next.Fields, name)
-			delete(next.SetBy, name)
-		} else {
-			next.Fields[name], next.SetBy[name] = v, e.Seq
+			delete(r.Fields, name)
+			delete(r.SetBy, name)
+		} else if r.Fields[name] = v; r.Count > 1 {
+			r.SetBy[name] = e.Seq
 		}
 	}
-	if last.Changed == e.Seq {
-		next.Fields = r.register.layout.WidenFields(next.Fields)
+	return changed, nil
+}
+
+func setsAll(body value.Object, sets []string) bool {
+	set := 0
+	for _, name := range sets {
+		if body[name] != nil {
+			set++
+		}
 	}
-	return &next, nil
+	return set == len(body)
 }
 
 func clone[V any](m map[string]V) map[string]V {
@@ -124,8 +135,8 @@ func clone[V any](m map[string]V) map[string]V {
 // sharesOf keeps the share of a total whose fields have not changed, which a purged record depends on.
 func (reg *register) sharesOf(r *Record, fieldsChanged bool) ([]Share, error) {
 	var all []Share
-	for i := range reg.layout.Totals {
-		t := &reg.layout.Totals[i]
+	for i := range reg.layout().Totals {
+		t := &reg.layout().Totals[i]
 		if t.On != nil {
 			continue
 		}
@@ -149,8 +160,8 @@ func sharesIn(shares []Share, total string) []Share {
 // countedOf returns an entry's shares in the totals over entries; r is its record after it.
 func (reg *register) countedOf(r *Record, e *Entry) ([]Share, error) {
 	var all []Share
-	for i := range reg.layout.Totals {
-		if t := &reg.layout.Totals[i]; slices.Contains(t.On, e.Action) {
+	for i := range reg.layout().Totals {
+		if t := &reg.layout().Totals[i]; slices.Contains(t.On, e.Action) {
 			shares, err := t.Shares(r.Node(), &fact{entry: e, register: reg})
 			if err != nil {
 				return nil, err
@@ -164,7 +175,7 @@ func (reg *register) countedOf(r *Record, e *Entry) ([]Share, error) {
 // indexValuesOf leaves a purged record out of the indexes that read its fields, but for its tombstones.
 func (reg *register) indexValuesOf(r *Record) ([]IndexValue, error) {
 	var all []IndexValue
-	for _, x := range reg.layout.Indexes {
+	for _, x := range reg.layout().Indexes {
 		values, err := x.Values(r.Node())
 		if err != nil && (!r.Erased || !errors.Is(err, ErrErased)) {
 			return nil, err

@@ -107,9 +107,9 @@ func (s *Set) Total(register, total, group string) value.Decimal {
 }
 
 func (reg *register) total(name string) *Total {
-	for i := range reg.layout.Totals {
-		if reg.layout.Totals[i].Name == name {
-			return &reg.layout.Totals[i]
+	for i := range reg.layout().Totals {
+		if reg.layout().Totals[i].Name == name {
+			return &reg.layout().Totals[i]
 		}
 	}
 	return nil

@@ -1,6 +1,9 @@
 package facts
 
 import (
+	"maps"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -22,12 +25,21 @@ type Record struct {
 	// Creator is the actor of the first entry.
 	Creator string `json:"creator"`
 
-	// Head is the last entry, Since the one that led to the state, and SetBy the one that set each field.
+	// First and Head are its first and last entries, and Since the one that led to the state. SetBy holds the
+	// entry that set each field, where that is not the first.
+	First int64            `json:"first"`
 	Head  int64            `json:"head"`
 	Since int64            `json:"since"`
 	SetBy map[string]int64 `json:"set_by,omitempty"`
 
-	// Indexed and Shares are what the record adds to its register's indexes and totals.
+	Derived
+
+	register *register
+	history  *history
+}
+
+// Derived is what a record adds to its register's indexes and totals, and what a purge left of it.
+type Derived struct {
 	Indexed []IndexValue `json:"indexed,omitempty"`
 	Shares  []Share      `json:"shares,omitempty"`
 
@@ -36,9 +48,6 @@ type Record struct {
 	Counted []Counted `json:"counted,omitempty"`
 	// Erased says that the fields are unknown.
 	Erased bool `json:"erased,omitzero"`
-
-	register *register
-	history  *history
 }
 
 // Last is the latest entry of one action on a record.
@@ -95,12 +104,41 @@ type recordRow struct {
 	Fields jsontext.Value `json:"fields,omitzero"`
 }
 
+// encodeRecord spells out the members that every record has, since a large append writes many.
 func encodeRecord(r *Record) ([]byte, error) {
-	row := recordRow{Record: r}
-	if len(r.Fields) > 0 {
-		row.Fields = value.Append(nil, r.Fields)
+	number := func(dst []byte, name string, n int64) []byte { return strconv.AppendInt(append(dst, name...), n, 10) }
+	text := value.AppendString(append(make([]byte, 0, 160+100*len(r.Last)), `{"state":`...), r.State)
+	text = append(number(text, `,"count":`, r.Count), `,"last":[`...)
+	for i, last := range r.Last {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = number(value.AppendString(append(text, `{"action":`...), last.Action), `,"seq":`, last.Seq)
+		text = append(appendTime(append(appendMember(text, `,"actor":`, last.Actor), `,"at":"`...), last.At), '"')
+		if last.Changed > 0 {
+			text = number(text, `,"changed":`, last.Changed)
+		}
+		text = append(text, '}')
 	}
-	return json.Marshal(row, json.Deterministic(true), jsontext.PreserveRawStrings(true))
+	text = number(appendMember(append(text, ']'), `,"creator":`, r.Creator), `,"first":`, r.First)
+	text = number(number(text, `,"head":`, r.Head), `,"since":`, r.Since)
+	if len(r.Fields) > 0 {
+		text = value.Append(append(text, `,"fields":`...), r.Fields)
+	}
+	if separator := `,"set_by":{`; len(r.SetBy) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(r.SetBy)) {
+			text, separator = number(value.AppendString(append(text, separator...), name), ":", r.SetBy[name]), ","
+		}
+		text = append(text, '}')
+	}
+	if len(r.Indexed)+len(r.Shares) == 0 && !r.Erased {
+		return append(text, '}'), nil
+	}
+	rest, err := json.Marshal(&r.Derived)
+	if err != nil {
+		return nil, err
+	}
+	return append(append(text, ','), rest[1:]...), nil
 }
 
 func (reg *register) decodeRecord(key string, text []byte) (*Record, error) {
@@ -108,7 +146,7 @@ func (reg *register) decodeRecord(key string, text []byte) (*Record, error) {
 	err := json.Unmarshal(text, &row)
 	if err == nil && row.Fields != nil {
 		row.Record.Fields, err = value.ParseObject(row.Fields)
-		row.Record.Fields = reg.layout.WidenFields(row.Record.Fields)
+		row.Record.Fields = reg.layout().WidenFields(row.Record.Fields)
 	}
 	row.history = &history{stored: row.Head}
 	return row.Record, err
@@ -121,12 +159,28 @@ type history struct {
 	facts  []any // of *fact
 }
 
+// extend keeps an entry at hand, unless the store has it and nothing has yet asked for a history of this register.
+func (r *Record) extend(e *Entry) {
+	reg := r.register
+	if r.history == nil {
+		r.history = &history{}
+		reg.set.weight += len(r.Fields)/4 + len(r.Indexed)/2
+	}
+	size, _ := value.Measure(e.Body)
+	if reg.set.weight += size / bytesPerItem; reg.set.Stored && !reg.historyRead {
+		r.history.stored = e.Seq
+		return
+	}
+	r.history.facts = append(r.history.facts, &fact{entry: e, register: reg})
+	reg.set.weight++
+}
+
 func (r *Record) facts() []any {
 	h, set := r.history, r.register.set
 	if h == nil {
 		return nil
 	}
-	if h.stored == 0 {
+	if r.register.historyRead = true; h.stored == 0 {
 		return h.facts
 	}
 	chain, err := set.reader.Chain(h.stored)

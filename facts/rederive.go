@@ -32,8 +32,8 @@ func (s *Set) Rederive(name string, oldTotals []string, seq int64, relieve func(
 func (reg *register) rederive(before *Record) error {
 	after := *before
 	after.Shares = nil
-	for i := range reg.layout.Totals {
-		t := &reg.layout.Totals[i]
+	for i := range reg.layout().Totals {
+		t := &reg.layout().Totals[i]
 		if t.On != nil {
 			continue
 		}
@@ -68,7 +68,7 @@ func (r *Record) rewiden() {
 	if _, normal := value.Measure(r.Fields); !normal {
 		r.Fields, _ = value.ParseObject(value.Append(nil, r.Fields)) // canonical text always parses
 	}
-	r.Fields = r.register.layout.WidenFields(r.Fields)
+	r.Fields = r.register.layout().WidenFields(r.Fields)
 	for _, f := range r.history.facts {
 		f.(*fact).body = nil
 	}
@@ -83,7 +83,7 @@ func (reg *register) addCounted(c Counted) {
 // recount returns what a record's entries add to the totals over entries.
 func (reg *register) recount(r *Record) ([]Counted, error) {
 	all := slices.Clone(r.Counted)
-	if !slices.ContainsFunc(reg.layout.Totals, func(t Total) bool { return t.On != nil }) {
+	if !slices.ContainsFunc(reg.layout().Totals, func(t Total) bool { return t.On != nil }) {
 		return all, nil
 	}
 	past := &Record{Key: r.Key, State: NewState, register: reg}

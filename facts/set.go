@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -63,6 +64,8 @@ type Set struct {
 	Now time.Time
 	// Origin names the journal.
 	Origin string
+	// Stored says that the reader can give back each entry that is folded.
+	Stored bool
 
 	reader    Reader
 	catalog   Catalog
@@ -73,23 +76,19 @@ type Set struct {
 	err       error
 }
 
-// The cache is weighed in items of about this size, and is heavy at this many.
-const (
-	bytesPerItem = 512
-	heavyWeight  = 1 << 17
-)
+const bytesPerItem = 512
 
 type register struct {
-	set     *Set
-	name    string
-	layout  *Layout
-	known   bool
-	records table[*Record]
-	ids     table[claim]
-	held    index
-	indexes map[string]*index
-	totals  map[string]*table[value.Decimal]
-	windows map[string]*window
+	set         *Set
+	name        string
+	laidOut     *Layout
+	historyRead bool
+	records     table[*Record]
+	ids         table[claim]
+	held        index
+	indexes     map[string]*index
+	totals      map[string]*table[value.Decimal]
+	windows     map[string]*window
 	// touched is the last entry that changed any of this, and saved the last that the store knows of.
 	touched, saved int64
 }
@@ -125,7 +124,6 @@ func (s *Set) register(name string) *register {
 		set: s, name: name,
 		indexes: map[string]*index{}, totals: map[string]*table[value.Decimal]{}, windows: map[string]*window{},
 	}
-	reg.relayout()
 	reg.records = table[*Record]{section: reg.section(recordKind), decode: reg.decodeRecord, encode: encodeRecord}
 	reg.ids = table[claim]{section: reg.section(idKind), decode: decodeClaim, encode: encodeClaim}
 	reg.held = index{section: reg.section(heldKind)}
@@ -137,7 +135,7 @@ func (s *Set) register(name string) *register {
 // Relayout follows a change of the catalog. Where indexes or totals have changed, Rederive must follow.
 func (s *Set) Relayout() {
 	for _, reg := range s.registers {
-		reg.relayout()
+		reg.laidOut = nil
 		for _, slot := range reg.records.slots {
 			if slot.present {
 				slot.value.rewiden()
@@ -146,12 +144,16 @@ func (s *Set) Relayout() {
 	}
 }
 
-func (reg *register) relayout() {
-	layout, err := reg.set.catalog.Layout(reg.name)
-	reg.set.fail(err)
-	if reg.layout, reg.known = layout, layout != nil; !reg.known {
-		reg.layout = &Layout{}
+var undeclared Layout
+
+// layout is asked for late, since it makes the policy read the register's file.
+func (reg *register) layout() *Layout {
+	if reg.laidOut == nil {
+		layout, err := reg.set.catalog.Layout(reg.name)
+		reg.set.fail(err)
+		reg.laidOut = cmp.Or(layout, &undeclared)
 	}
+	return reg.laidOut
 }
 
 func (reg *register) section(kind string, name ...string) section {
@@ -172,6 +174,9 @@ func (reg *register) index(name string) *index {
 func (s *Set) Prefetch(transitions []*Transition) {
 	keys, ids := map[string][]string{}, map[string][]string{}
 	for _, t := range transitions {
+		if reg := s.register(t.Register); reg.records.whollyCached() && reg.ids.whollyCached() {
+			continue
+		}
 		keys[t.Register] = append(keys[t.Register], t.Key)
 		if t.ID != "" {
 			ids[t.Register] = append(ids[t.Register], claimKey(t))
@@ -215,8 +220,8 @@ func (s *Set) Flush() Batch {
 	return batch
 }
 
-// Heavy reports that the cache should be flushed and forgotten.
-func (s *Set) Heavy() bool { return s.weight > heavyWeight }
+// Weight is the size of the cache, in items of roughly a kibibyte.
+func (s *Set) Weight() int { return s.weight }
 
 // Forget drops the cache, with any changes that were not flushed.
 func (s *Set) Forget() {

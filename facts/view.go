@@ -14,7 +14,7 @@ func (n *factsNode) Names() []string { return n.catalog.Registers() }
 
 func (n *factsNode) Member(name string) (any, bool) {
 	reg := (*Set)(n).register(name)
-	return (*registerNode)(reg), reg.known
+	return (*registerNode)(reg), reg.layout() != &undeclared
 }
 
 type registerNode register
@@ -67,7 +67,7 @@ type indexesNode register
 
 func (n *indexesNode) Names() []string {
 	var names []string
-	for _, x := range n.layout.Indexes {
+	for _, x := range (*register)(n).layout().Indexes {
 		names = append(names, x.Name)
 	}
 	slices.Sort(names)
@@ -75,7 +75,7 @@ func (n *indexesNode) Names() []string {
 }
 
 func (n *indexesNode) Member(name string) (any, bool) {
-	if !slices.ContainsFunc(n.layout.Indexes, func(x Index) bool { return x.Name == name }) {
+	if !slices.ContainsFunc((*register)(n).layout().Indexes, func(x Index) bool { return x.Name == name }) {
 		return nil, false
 	}
 	reg := (*register)(n)
@@ -116,8 +116,8 @@ type totalsNode register
 
 func (n *totalsNode) Names() []string {
 	var names []string
-	for i := range n.layout.Totals {
-		names = append(names, n.layout.Totals[i].Name)
+	for i := range (*register)(n).layout().Totals {
+		names = append(names, (*register)(n).layout().Totals[i].Name)
 	}
 	slices.Sort(names)
 	return names

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -58,7 +59,11 @@ func (n *fieldsNode) Names() []string {
 func (n *fieldsNode) Member(name string) (any, bool) {
 	n.requireKnown()
 	v, found := n.Fields[name]
-	return (*Record)(n).read(n.SetBy[name], v, found, "fields", name)
+	var setBy int64
+	if found {
+		setBy = cmp.Or(n.SetBy[name], n.First)
+	}
+	return (*Record)(n).read(setBy, v, found, "fields", name)
 }
 
 type lastsNode Record
@@ -148,7 +153,7 @@ func (f *fact) widenedBody() value.Object {
 	if f.entry.Erased {
 		f.register.set.Trace.fault(fmt.Errorf("the body of entry %d is unknown: %w", f.entry.Seq, ErrErased))
 	}
-	if widen := f.register.layout.Widen; widen == nil {
+	if widen := f.register.layout().Widen; widen == nil {
 		return f.entry.Body
 	} else if f.body == nil {
 		f.body = widen(f.entry.Action, f.entry.Body)

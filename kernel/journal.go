@@ -171,12 +171,16 @@ func (s *Session) attach(tx facts.Tx, write bool) error {
 			return err
 		}
 	}
-	if write {
-		s.writer = newWriter(tx, &s.head)
-		s.reader = s.writer
-		s.facts.Attach(s.writer)
+	if s.facts.Stored = false; write {
+		s.writeTo(tx)
 	}
 	return s.Err()
+}
+
+func (s *Session) writeTo(tx facts.Tx) {
+	s.writer = newWriter(tx, &s.head)
+	s.reader, s.facts.Stored = s.writer, true
+	s.facts.Attach(s.writer)
 }
 
 func (s *Session) catchUp(tx facts.Tx) error {
@@ -201,7 +205,7 @@ func (s *Session) detach() {
 		s.facts.Discard()
 		s.head.Size = -1
 	}
-	if s.facts.Heavy() {
+	if s.facts.Weight() > s.cacheLimit {
 		s.facts.Forget()
 	}
 	s.AssumeSigned, s.changed, s.imports, s.unstored, s.reader, s.writer = false, false, nil, nil, nil, nil

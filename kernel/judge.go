@@ -58,7 +58,9 @@ func (j *judge) begin(p *pending) (err error) {
 	j.lets.reset()
 	j.session.facts.Now = t.At
 	j.record = j.session.facts.RecordOr(t.Register, t.Key, &j.blankRecord)
-	j.plan, err = j.session.policy.Plan(t.Register, t.Action)
+	if j.plan, err = j.session.policy.Plan(t.Register, t.Action); err == nil {
+		j.derived.validated = p.fits != nil && p.fits == j.plan.Action
+	}
 	return err
 }
 

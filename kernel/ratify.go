@@ -62,9 +62,7 @@ func Init(ctx context.Context, store facts.Store, p *Policy, owner Signer, origi
 // found readies a session to write a journal from its first entry.
 func (s *Session) found(tx facts.Tx, p *Policy, origin, founder string) {
 	s.policy, s.head, s.facts.Origin = p, Head{Origin: origin, Founder: founder, Policy: p.Digest()}, origin
-	s.writer = newWriter(tx, &s.head)
-	s.reader = s.writer
-	s.facts.Attach(s.writer)
+	s.writeTo(tx)
 }
 
 // A policyCache shares what has been compiled of a journal's latest policies between its sessions.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/writ-policy/writ/facts"
@@ -42,14 +43,16 @@ type Source struct {
 type replayed struct {
 	Source
 	exported bool
-	proof    proof
-	err      error
+	// checked holds what was worked out ahead.
+	checked pending
+	err     error
 }
 
 // NewReplay folds entries and, with rejudge, also checks their signatures and reaches their verdicts again.
 func NewReplay(tx facts.Tx, rejudge bool) *Replay {
 	s := newSession(nil, tx, &policyCache{}, time.Now)
 	s.replaying, s.judge.budget.Limit = true, 0 // a slower machine must not fail an honest journal
+	s.cacheLimit /= 4
 	return &Replay{session: s, tx: tx, rejudge: rejudge, erased: map[[2]string]int64{}}
 }
 
@@ -59,6 +62,7 @@ func (r *Replay) Session() *Session { return r.session }
 // Run replays entries from the first on, and calls step, if there is one, after each.
 func (r *Replay) Run(sources iter.Seq2[Source, error], step func()) error {
 	var origin string
+	var current atomic.Pointer[Policy]
 	items := func(yield func(replayed, error) bool) {
 		for source, err := range sources {
 			if !yield(replayed{Source: source, exported: source.Entry != nil}, err) {
@@ -74,16 +78,29 @@ func (r *Replay) Run(sources iter.Seq2[Source, error], step func()) error {
 		return len(it.Body), r.rejudge && bytes.Contains(it.Header, signed)
 	}
 	prepare := func(it *replayed) {
-		if it.decode() && r.rejudge && it.Entry.Signature != "" {
-			it.proof = checkSignature(origin, &it.Entry.Transition, it.Entry.BodyDigest())
+		if !it.decode() || !r.rejudge {
+			return
+		}
+		if it.checked = (pending{Transition: it.Entry.Transition, entry: it.Entry}); it.Entry.Signature != "" {
+			it.checked.proof = checkSignature(origin, &it.Entry.Transition, it.Entry.BodyDigest())
+		}
+		if p := current.Load(); p != nil {
+			it.checked.validate(p)
 		}
 	}
-	err := pipeline(items, weigh, prepare, func(it *replayed) error {
-		if step != nil {
-			defer step()
+	finish := func(chunk []replayed) error {
+		for i := range chunk {
+			if err := r.add(&chunk[i]); err != nil {
+				return err
+			}
+			if step != nil {
+				step()
+			}
 		}
-		return r.add(it)
-	})
+		current.Store(r.session.policy)
+		return nil
+	}
+	err := pipeline[replayed]{weigh, prepare, finish}.run(items)
 	if w := r.session.writer; w != nil {
 		return cmp.Or(w.drain(), err) // the writer checks the tree, and only earlier entries have reached it
 	}
@@ -120,7 +137,7 @@ func (r *Replay) add(it *replayed) error {
 		}
 	}
 	s.writer.original = it.Stored
-	err := r.enter(it.Entry, it.proof)
+	err := r.enter(it.Entry, &it.checked)
 	if failure := cmp.Or(s.facts.Err(), s.writer.err); failure != nil {
 		return failure
 	}
@@ -133,7 +150,7 @@ func (r *Replay) add(it *replayed) error {
 func (r *Replay) found(second *facts.Entry) error {
 	first, bundle := r.first.Entry, policy.BundleOf(second.Body["sources"])
 	if first.Verdict != facts.Pass || !first.Signed || first.Erased || !isFounding(first, signerOf(first.Signature)) ||
-		r.rejudge && r.first.proof.kind != validProof {
+		r.rejudge && r.first.checked.proof.kind != validProof {
 		return damage(1, "it is not the first owner's own, signed enrolment")
 	}
 	if !ratifiesPolicy(&second.Transition) || second.Verdict != facts.Pass || bundle.Digest() != first.Policy {
@@ -149,7 +166,7 @@ func (r *Replay) found(second *facts.Entry) error {
 	return r.session.fold(first)
 }
 
-func (r *Replay) enter(e *facts.Entry, p proof) error {
+func (r *Replay) enter(e *facts.Entry, again *pending) error {
 	s, record := r.session, [2]string{e.Register, e.Key}
 	if _, known := r.erased[record]; e.Erased && !known {
 		r.erased[record] = e.Seq
@@ -170,7 +187,7 @@ func (r *Replay) enter(e *facts.Entry, p proof) error {
 	if err := r.checkPlace(e); err != nil {
 		return err
 	}
-	change, err := r.judgeAgain(e, p)
+	change, err := r.judgeAgain(e, again)
 	if errors.Is(err, facts.ErrErased) && len(r.erased) > 0 {
 		r.Unverifiable, err = append(r.Unverifiable, e.Seq), nil
 		s.judge.spends = s.spendsOf(e)
@@ -232,9 +249,8 @@ func (r *Replay) checkPlace(e *facts.Entry) error {
 }
 
 // judgeAgain returns the change of a passed entry, if judging has worked that out.
-func (r *Replay) judgeAgain(e *facts.Entry, p proof) (*facts.Change, error) {
+func (r *Replay) judgeAgain(e *facts.Entry, again *pending) (*facts.Change, error) {
 	s, j, state := r.session, &r.session.judge, e.State
-	again := &pending{Transition: e.Transition, proof: p, entry: e}
 	if err := j.begin(again); err != nil {
 		return nil, err
 	}
@@ -250,7 +266,7 @@ func (r *Replay) judgeAgain(e *facts.Entry, p proof) (*facts.Change, error) {
 	case e.Erased:
 		return nil, errors.New("its body is erased, which that of a built-in register never is")
 	}
-	d, err := s.rule(authentic, false)
+	d, err := s.rule(authentic, true)
 	switch e.State = state; {
 	case err != nil:
 		return nil, fmt.Errorf("judged again, it reaches no verdict: %w", err)

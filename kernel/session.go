@@ -10,6 +10,7 @@ import (
 	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel/budget"
 	"github.com/writ-policy/writ/kernel/celexpr"
+	"github.com/writ-policy/writ/kernel/policy"
 	"github.com/writ-policy/writ/kernel/regorule"
 	"github.com/writ-policy/writ/kernel/shape"
 )
@@ -27,6 +28,8 @@ type Session struct {
 	head     Head
 	now      func() time.Time
 	own      pending
+	// cacheLimit is the weight at which the cache is written out and dropped.
+	cacheLimit int
 
 	// reader is nil without a store, and writer unless the session journals.
 	reader facts.Reader
@@ -47,7 +50,7 @@ type Session struct {
 func NewSession(p *Policy) *Session { return newSession(p, nil, &policyCache{}, time.Now) }
 
 func newSession(p *Policy, reader facts.Reader, policies *policyCache, now func() time.Time) *Session {
-	s := &Session{policy: p, reader: reader, policies: policies, now: now}
+	s := &Session{policy: p, reader: reader, policies: policies, now: now, cacheLimit: 64 << 10}
 	c := &catalog{session: s}
 	s.facts = facts.NewSet(reader, c)
 	j := &s.judge
@@ -97,6 +100,8 @@ type pending struct {
 	err   error
 	// entry is the journal's own, when it is judged again.
 	entry *facts.Entry
+	// fits is an action whose schema the body has passed.
+	fits *policy.Action
 }
 
 func (p *pending) prepare(origin string) {
@@ -108,6 +113,15 @@ func (p *pending) prepare(origin string) {
 	}
 	if p.Signature == "" {
 		p.Salt = ""
+	}
+}
+
+// validate checks the body's schema ahead. The judge does so again if that fails, or the policy has changed.
+func (p *pending) validate(current *Policy) {
+	if action := current.Action(p.Register, p.Action); p.err == nil && action != nil && action.Schema != nil {
+		if faults, err := action.Faults(p.Body); err == nil && len(faults) == 0 {
+			p.fits = action
+		}
 	}
 }
 
@@ -287,7 +301,7 @@ func (s *Session) enter(e *facts.Entry, change *facts.Change) error {
 
 // relieve bounds the memory of a long transaction.
 func (s *Session) relieve() error {
-	if s.writer == nil || !s.facts.Heavy() {
+	if s.writer == nil || s.facts.Weight() <= s.cacheLimit {
 		return nil
 	}
 	err := s.writer.save(s.facts, &s.head)

@@ -16,25 +16,44 @@ func SubmitAll[T any](s *Session, rows iter.Seq2[T, error], transition func(*T) 
 		row T
 		pending
 	}
-	origin := s.head.Origin
-	items := func(yield func(item, error) bool) {
+	var decision Decision
+	var ahead []*Transition
+	origin, current := s.head.Origin, s.policy
+	return pipeline[item]{
+		weigh: func(it *item) (size int, signed bool) {
+			it.Transition = *transition(&it.row)
+			size, _ = value.Measure(it.Body)
+			return size, it.Signature != ""
+		},
+		prepare: func(it *item) {
+			it.prepare(origin)
+			it.validate(current)
+		},
+		finish: func(chunk []item) error {
+			if ahead = ahead[:0]; s.reader != nil {
+				for i := range chunk {
+					if chunk[i].err == nil {
+						ahead = append(ahead, &chunk[i].Transition)
+					}
+				}
+				s.facts.Prefetch(ahead)
+			}
+			for i := range chunk {
+				if decision = s.decide(&chunk[i].pending, true); s.Err() != nil {
+					return s.Err()
+				}
+				if err := each(&chunk[i].row, &decision); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}.run(func(yield func(item, error) bool) {
 		for row, err := range rows {
 			if !yield(item{row: row}, err) {
 				return
 			}
 		}
-	}
-	weigh := func(it *item) (size int, signed bool) {
-		it.Transition = *transition(&it.row)
-		size, _ = value.Measure(it.Body)
-		return size, it.Signature != ""
-	}
-	var decision Decision
-	return pipeline(items, weigh, func(it *item) { it.prepare(origin) }, func(it *item) error {
-		if decision = s.decide(&it.pending, true); s.Err() != nil {
-			return s.Err()
-		}
-		return each(&it.row, &decision)
 	})
 }
 
@@ -43,9 +62,15 @@ const (
 	chunkBytes = 4 << 20
 )
 
-// pipeline reads items and prepares them on another goroutine, or on all cores where they are costly, and
-// finishes them in order on this one.
-func pipeline[T any](items iter.Seq2[T, error], weigh func(*T) (size int, costly bool), prepare func(*T), finish func(*T) error) error {
+// A pipeline reads items and prepares them on another goroutine, or on all cores where they are costly, and
+// finishes them in order, a chunk at a time, on the caller's.
+type pipeline[T any] struct {
+	weigh   func(*T) (size int, costly bool)
+	prepare func(*T)
+	finish  func([]T) error
+}
+
+func (p pipeline[T]) run(items iter.Seq2[T, error]) error {
 	chunks, spare, stop := make(chan []T, 4), make(chan []T, 8), make(chan struct{})
 	var readErr error
 	go func() {
@@ -54,7 +79,7 @@ func pipeline[T any](items iter.Seq2[T, error], weigh func(*T) (size int, costly
 		var bytes int
 		var anyCostly bool
 		send := func() bool {
-			inParallel(chunk, anyCostly, prepare)
+			inParallel(chunk, anyCostly, p.prepare)
 			select {
 			case chunks <- chunk:
 			case <-stop:
@@ -73,7 +98,7 @@ func pipeline[T any](items iter.Seq2[T, error], weigh func(*T) (size int, costly
 				break
 			}
 			chunk = append(chunk, item)
-			size, costly := weigh(&chunk[len(chunk)-1])
+			size, costly := p.weigh(&chunk[len(chunk)-1])
 			bytes, anyCostly = bytes+size, anyCostly || costly
 			if (len(chunk) == chunkItems || bytes > chunkBytes) && !send() {
 				return
@@ -82,13 +107,11 @@ func pipeline[T any](items iter.Seq2[T, error], weigh func(*T) (size int, costly
 		send()
 	}()
 	for chunk := range chunks {
-		for i := range chunk {
-			if err := finish(&chunk[i]); err != nil {
-				close(stop)
-				for range chunks { // the reader may be using what the caller is about to close
-				}
-				return err
+		if err := p.finish(chunk); err != nil {
+			close(stop)
+			for range chunks { // the reader may be using what the caller is about to close
 			}
+			return err
 		}
 		select {
 		case spare <- chunk[:0]:

@@ -140,8 +140,9 @@ func (w *writer) Entries(q facts.Query) ([]facts.Stored, error) {
 }
 
 func (w *writer) Chain(seq int64) ([]facts.Stored, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	if err := w.drain(); err != nil {
+		return nil, err
+	}
 	return w.tx.Chain(seq)
 }
 

@@ -22,7 +22,7 @@ import (
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // most runs end before a collection would have helped
+		debug.SetGCPercent(300) // most runs end before a collection would have helped
 	}
 	os.Exit(run(os.Args[1:]))
 }

@@ -252,8 +252,9 @@ func (r *Register) readAction(name string, source item, s scope) (*Action, error
 	a.Body.Closed, a.widens = len(a.Body.Members) > 0, a.Body.Widens()
 	a.compiled = sync.OnceValues(func() (*jsonschema.Schema, error) { return compileSchema(source.get("schema"), schema) })
 	if a.Sets == nil {
-		a.Sets = slices.Sorted(maps.Keys(a.Body.Members))
+		a.Sets = slices.Collect(maps.Keys(a.Body.Members))
 	}
+	a.Sets = slices.Compact(slices.Sorted(slices.Values(a.Sets)))
 	faults := []error{err}
 	for _, declared := range source.get("evidence").items() {
 		within, err := declared.get("within").duration()
