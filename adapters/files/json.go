@@ -41,7 +41,7 @@ func readJSON(text *bufio.Reader, opt *Options, yield func(Row) bool) error {
 			if err := r.row(&row); err != nil {
 				return r.explain(err, row.Line)
 			}
-			if (row.Entry == nil || row.Entry.Verdict == facts.Pass) && !yield(row) {
+			if (row.Entry == nil || r.Unpassed || row.Entry.Verdict == facts.Pass) && !yield(row) {
 				return nil
 			}
 		case kind != ']' && (kind != '[' || r.dec.StackDepth() > 1):

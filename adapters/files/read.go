@@ -37,6 +37,8 @@ type Options struct {
 	Map map[string]string
 	// Fixture lets rows say `signed` and `via`, or be lines of an export.
 	Fixture bool
+	// Unpassed also yields the lines of an export that did not pass.
+	Unpassed bool
 	// Format overrides the extension: jsonl, json, yaml, csv or tsv.
 	Format string
 	// Types gives the JSON Schema types of a body field, or nil if it has none. It may be nil.
@@ -80,6 +82,9 @@ func Read(name string, r io.Reader, opt Options) iter.Seq2[Row, error] {
 func atLine(line int, err error) error { return &value.LineError{Line: line, Err: err} }
 
 var errNotUTF8 = errors.New("the text is not valid UTF-8; save the file as UTF-8 (from a spreadsheet, as CSV UTF-8)")
+
+// HasFormat reports whether a file's extension is that of a format of transitions.
+func HasFormat(name string) bool { return readerOf(filepath.Ext(name)) != nil }
 
 func readerOf(format string) reader {
 	switch strings.ToLower(strings.TrimPrefix(format, ".")) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/writ-policy/writ/facts"
 )
@@ -71,6 +72,24 @@ func (i *Item) place() string {
 
 func (i *Item) word() string { return cmp.Or(i.Status, string(i.Level)) }
 
+func (i *Item) detailLines() []string {
+	return strings.FieldsFunc(i.Detail, func(r rune) bool { return r == '\n' })
+}
+
+// Span spells a span of time as a policy would, and zero as nothing.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d == 0:
+		return ""
+	case d%day == 0:
+		return fmt.Sprintf("%dd", d/day)
+	case d%time.Hour == 0:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	}
+	return d.String()
+}
+
 func joined(separator string, parts ...string) string {
 	var given []string
 	for _, part := range parts {
@@ -81,8 +100,8 @@ func joined(separator string, parts ...string) string {
 	return strings.Join(given, separator)
 }
 
-// WriteText prints what did not pass, and the summary.
-func (r *Report) WriteText(w io.Writer, p Palette) error {
+// writeText prints what did not pass, and the summary.
+func (r *Report) writeText(w io.Writer, p Palette) error {
 	var text strings.Builder
 	for _, item := range r.Items {
 		word := item.word()
@@ -97,8 +116,8 @@ func (r *Report) WriteText(w io.Writer, p Palette) error {
 			word = p.Verdict(facts.Refuse, word)
 		}
 		text.WriteString(joined(": ", Line(item.place()), word, Line(item.Name), Line(item.Message)) + "\n")
-		for line := range strings.Lines(item.Detail) {
-			text.WriteString("  " + Line(strings.TrimSuffix(line, "\n")) + "\n")
+		for _, line := range item.detailLines() {
+			text.WriteString("  " + Line(line) + "\n")
 		}
 	}
 	_, err := fmt.Fprintln(w, text.String()+p.Bold(Line(r.Summary)))

@@ -86,7 +86,7 @@ Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held
 
 	group("Authority", a.actorCommand(), a.decreeCommand(), a.queueCommand(), a.answerCommand(), a.canonCommand(), a.ratifyCommand())
 
-	group("Policy as code", a.testCommand())
+	group("Policy as code", a.testCommand(), a.lintCommand(), a.reviewCommand(), a.docsCommand())
 
 	group("Council", a.councilCommand())
 

@@ -1,8 +1,7 @@
 package main
 
 import (
-	"maps"
-	"slices"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/kernel"
 	"github.com/writ-policy/writ/kernel/authority"
+	"github.com/writ-policy/writ/policytests/review"
 )
 
 func (a *app) ratifyCommand() *cobra.Command {
@@ -28,7 +28,7 @@ policy asks for. It never prompts. It exits 0 once the policy is in force, and 3
 			}
 			// This trial finds an index or a total that fails before anyone's approval is spent on it.
 			if err := a.view(func(s *kernel.Session) error {
-				if err := a.showChanges(s, incoming); err != nil {
+				if err := a.showChanges(s, incoming, folder); err != nil {
 					return err
 				}
 				return s.Adopt(incoming)
@@ -45,14 +45,29 @@ policy asks for. It never prompts. It exits 0 once the policy is in force, and 3
 	return cmd
 }
 
-func (a *app) showChanges(s *kernel.Session, incoming *kernel.Policy) error {
-	before, after := s.Policy().Bundle, incoming.Bundle
-	files := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
-		if before[file] != after[file] && !a.isJSON() {
-			a.say("changed: %s", reports.Line(file))
-		}
+// A longer journal is not replayed unasked, since a replay holds it in memory twice.
+const maxReplayedToRatify = 250_000
+
+// showChanges prints what `writ review` would of the policy in force and the incoming one, over the journal.
+func (a *app) showChanges(s *kernel.Session, incoming *kernel.Policy, folder string) error {
+	if a.isJSON() || s.Policy().Digest() == incoming.Digest() {
+		return nil
 	}
-	return nil
+	r, err := review.New(s.Policy(), incoming)
+	if size := s.Head().Size; err == nil && size <= maxReplayedToRatify {
+		err = r.Replay(review.Journal(s))
+	} else if err == nil {
+		a.note("writ: the journal has %d entries, which only `writ review` replays", size)
+	}
+	if err != nil {
+		return err
+	}
+	path := func(file string) string {
+		if incoming.Bundle.PackOf(file) != "" {
+			return file
+		}
+		return filepath.Join(folder, file)
+	}
+	report := reports.Report{Items: append(r.Changes(true, path), r.FlipsByRule(true, path)...), Summary: r.Summary(nil).String()}
+	return report.Write(a.out, a.format, a.palette)
 }

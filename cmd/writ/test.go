@@ -23,7 +23,10 @@ func (a *app) testCommand() *cobra.Command {
 		Use:   "test [PATH…]",
 		Short: "Run the policy tests",
 		Long: `Run the tests in policytests, or in the files and folders named, and the Rego rules named test_….
-It needs no store. It exits 1 if a test fails, if there is none, or if a mutant stays alive.`,
+It needs no store. It exits 1 if a test fails, if there is none, or if a mutant stays alive.
+
+Formats: text, json, ` + reports.FormatsInWords,
+		Annotations: map[string]string{formatsKey: reports.Formats},
 		Example: `  writ test
   writ test --run claimant --watch
   writ test --mutate`,
@@ -98,7 +101,7 @@ func (a *app) watchTests(f *testFlags, paths []string) error {
 func (a *app) report(r *reports.Report) error {
 	a.exit = r.ExitCode()
 	if !a.isJSON() {
-		return r.WriteText(a.out, a.palette)
+		return r.Write(a.out, a.format, a.palette)
 	}
 	for _, item := range r.Items {
 		if err := a.emit(item); err != nil {

@@ -36,6 +36,9 @@ func (b Bundle) WithSettings(over value.Object) (Bundle, error) {
 	return b.With(file, string(value.Append(nil, Overlay(own, value.Object{"settings": over})))), err
 }
 
+// SettingsFile names the workspace's writ.yaml, which need not exist.
+func (b Bundle) SettingsFile() string { return b.settingsFile() }
+
 // With returns the bundle with one file replaced.
 func (b Bundle) With(file, text string) Bundle {
 	changed := Bundle{file: text}
@@ -47,8 +50,24 @@ func (b Bundle) With(file, text string) Bundle {
 	return changed
 }
 
+// LoadWithShapes is Load, and also returns what the rules that it checked can read, and do.
+func LoadWithShapes(b Bundle) (*Policy, *Shapes, error) { return load(b, b.Shipped) }
+
 // Rego is the engine that holds the policy's Rego files.
 func (p *Policy) Rego() *regorule.Engine { return p.rego }
+
+// RegoReached holds the places of the Rego rules that the rules of some registers lead to. Load comes first.
+func (p *Policy) RegoReached(registers ...*Register) map[Pos]bool {
+	reached := map[Pos]bool{}
+	for _, r := range registers {
+		for _, rule := range r.Rules {
+			for _, one := range p.rego.Reached(rule.Deny) {
+				reached[Pos{one.Location.File, one.Location.Row}] = true
+			}
+		}
+	}
+	return reached
+}
 
 // RuleFiles lists the YAML files that hold rules, which are the registers' and std's, and the Rego files.
 func (b Bundle) RuleFiles() (yaml, rego []string) {

@@ -11,7 +11,10 @@ func Syntax(file, text string) (*ast.Module, error) {
 // and each operand is a variable or a constant. CompileAll comes first.
 func (e *Engine) Reached(deny string) []*ast.Rule {
 	c := &readChecker{compiled: e.checkable, reachedFrom: map[*ast.Rule][]int{}}
-	ref, _ := parseRef(deny) // the policy has loaded
+	ref, err := parseRef(deny)
+	if err != nil { // a rule in CEL has none
+		return nil
+	}
 	for _, rule := range c.compiler.GetRulesExact(ref) {
 		c.reach(rule, 0)
 	}
@@ -23,3 +26,6 @@ func (e *Engine) Reached(deny string) []*ast.Rule {
 	}
 	return rules
 }
+
+// DemandsOperands reports whether an absent operand of a builtin is an error, where stock Rego would pass over it.
+func DemandsOperands(builtin string) bool { return demandsOperands(builtin) }

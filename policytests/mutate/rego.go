@@ -44,9 +44,6 @@ func regoSites(p *policy.Policy, file string) map[int]site {
 	registers, _ := p.Registers() // the policy has loaded
 	for _, r := range registers {
 		for _, rule := range r.Rules {
-			if rule.Deny == "" {
-				continue
-			}
 			for _, reached := range p.Rego().Reached(rule.Deny) {
 				if s := sites[reached.Location.Row]; reached.Location.File == file {
 					s.reach = slices.Concat(s.reach, events(suite.Gated, r, rule.On))

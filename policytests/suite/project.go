@@ -3,6 +3,7 @@ package suite
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -42,7 +43,9 @@ func OpenProject(tree Tree, folder string) (*Project, error) {
 }
 
 func (p *Project) read(folder string) (policy.Bundle, error) {
-	if info, err := fs.Stat(p.tree(folder), "."); err != nil || !info.IsDir() {
+	if info, err := fs.Stat(p.tree(folder), "."); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", folder, err)
+	} else if err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("there is no policies folder at %s; `writ init` makes one, and --policies names another", folder)
 	}
 	return policy.ReadFolder(p.tree(folder))
@@ -58,6 +61,10 @@ type Setup struct {
 	Folder string
 
 	project *Project
+	// These are what a test asked for.
+	folder   string
+	use      []string
+	settings value.Object
 }
 
 // Path is where a file of the bundle lies. That of a pack inside the binary is the file's own name.
@@ -71,6 +78,9 @@ func (s *Setup) Path(file string) string {
 	return file
 }
 
+// Owns reports whether a file of the bundle lies in the project's folder, and not inside the binary.
+func (s *Setup) Owns(file string) bool { return s.Bundle.PackOf(file) == "" || s.project.HoldsPacks() }
+
 // Whole is the project's own policy. In Writ's own folder that is all the packs together.
 func (p *Project) Whole() (*Setup, error) {
 	if !p.HoldsPacks() {
@@ -79,11 +89,29 @@ func (p *Project) Whole() (*Setup, error) {
 	return p.setup("", slices.DeleteFunc(policy.Packs(), func(pack string) bool { return p.sources.PackOf(pack+"/pack.yaml") == "" }), nil)
 }
 
+// Like is the project's policy with the packs and settings that a setup of another project has. It drops settings
+// that this project does not know.
+func (p *Project) Like(other *Setup) (*Setup, error) {
+	plain, err := p.setup(other.folder, other.use, nil)
+	if err != nil {
+		return nil, err
+	}
+	known := maps.Clone(other.settings)
+	maps.DeleteFunc(known, func(name string, _ any) bool {
+		_, has := plain.Settings[name]
+		return !has
+	})
+	return p.setup(other.folder, other.use, known)
+}
+
 // setup loads each distinct policy once. An empty folder is the project's.
 func (p *Project) setup(folder string, use []string, settings value.Object) (*Setup, error) {
-	key := folder + "\n" + strings.Join(use, ",") + "\n" + string(value.Append(nil, settings))
+	key := folder + "\n" + strings.Join(use, ",") + "\n"
+	if len(settings) > 0 {
+		key += value.Text(settings)
+	}
 	load, _ := p.setups.LoadOrStore(key, sync.OnceValues(func() (*Setup, error) {
-		s := &Setup{Folder: cmp.Or(folder, p.Folder), project: p}
+		s := &Setup{Folder: cmp.Or(folder, p.Folder), project: p, folder: folder, use: use, settings: settings}
 		bundle, err := p.bundle(folder, use, settings)
 		if err == nil {
 			s.Policy, err = policy.Load(bundle)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/writ-policy/writ/adapters/files"
 	"github.com/writ-policy/writ/adapters/workspace"
 )
 
@@ -37,9 +38,5 @@ func Stamp(folder string, paths []string) string {
 
 // isSource leaves out an editor's files and a log of the run itself.
 func isSource(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".yaml", ".yml", ".rego", ".json", ".jsonl", ".ndjson", ".csv", ".tsv":
-		return true
-	}
-	return false
+	return files.HasFormat(name) || strings.EqualFold(filepath.Ext(name), ".rego")
 }

@@ -1,0 +1,25 @@
+package kernel
+
+import (
+	"errors"
+
+	"github.com/writ-policy/writ/facts"
+)
+
+// Judged reports whether a journal's entry is one that a policy can be asked about again. The others found the
+// journal, change its policy, are Writ's own, or have lost their body.
+func Judged(e *facts.Entry) bool {
+	return e.Seq > 1 && e.Via != kernelVia && !e.Erased && (e.Register != Canon || e.Key != PolicyCanon)
+}
+
+// Recall makes a journal's entry of any verdict the session's next, as it stood. It is for sessions that write nothing.
+func (s *Session) Recall(e facts.Entry) error {
+	if e.Verdict == facts.Pass {
+		return s.AssumeEntry(e)
+	}
+	if s.writer != nil {
+		return errors.New("only what has been judged can be journaled")
+	}
+	e.Seq = max(e.Seq, s.head.Size+1)
+	return s.enter(&e, nil)
+}

@@ -1,0 +1,77 @@
+package lint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// A machine is a register's states and moves, with its rules set aside.
+type machine struct {
+	*policy.Register
+	// sure holds, for each state that can be reached, the parts that every record in it has.
+	sure map[string]known
+}
+
+// known is a set of paths, such as record.fields.cost, that are sure to be present.
+type known map[string]bool
+
+func (k known) and(other known) known {
+	if len(other) == 0 {
+		return k
+	}
+	both := maps.Clone(other)
+	maps.Copy(both, k)
+	return both
+}
+
+func (k known) or(other known) known {
+	shared := maps.Clone(k)
+	maps.DeleteFunc(shared, func(path string, _ bool) bool { return !other[path] })
+	return shared
+}
+
+func newMachine(r *policy.Register) *machine {
+	m := &machine{Register: r, sure: map[string]known{facts.NewState: {}}}
+	for changed := true; changed; {
+		changed = false
+		for _, a := range r.Actions {
+			for _, from := range m.starts(a) {
+				to, after := leadsTo(a, from), m.after(a, from)
+				before, reached := m.sure[to]
+				if reached {
+					after = before.or(after)
+				}
+				m.sure[to], changed = after, changed || !reached || len(after) < len(before)
+			}
+		}
+	}
+	return m
+}
+
+func leadsTo(a *policy.Action, from string) string { return cmp.Or(a.To, from) }
+
+func (m *machine) allows(a *policy.Action, state string) bool {
+	return !slices.Contains(m.Terminal, state) && (a.From == nil || slices.Contains(a.From, state))
+}
+
+// starts lists the states, of those that can be reached, in which an action is allowed.
+func (m *machine) starts(a *policy.Action) []string {
+	return slices.DeleteFunc(slices.Clone(m.States), func(state string) bool { return m.sure[state] == nil || !m.allows(a, state) })
+}
+
+// after is what a record is sure to have once an action has passed. Null removes a field.
+func (m *machine) after(a *policy.Action, from string) known {
+	sure := known{"record.last." + a.Name: true}.and(m.sure[from])
+	for _, name := range a.Sets {
+		if field := a.Body.Members[name]; slices.Contains(field.Types, "null") {
+			delete(sure, "record.fields."+name)
+		} else if !field.Optional {
+			sure["record.fields."+name] = true
+		}
+	}
+	return sure
+}
