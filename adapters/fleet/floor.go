@@ -80,11 +80,14 @@ func newReceipt(s *kernel.Session, agent string) (*Receipt, error) {
 	return r, s.Err()
 }
 
-// hostOf finds the host of the latest call, of any verdict, by an agent or a descendant.
+// hostOf finds the host of the latest call, of any verdict, by an agent or a descendant. It looks only so far back,
+// since hooks wait for this transaction.
 func hostOf(s *kernel.Session, agent string) hooks.Host {
+	const recent = 50_000
 	whole := `"actor":` + string(value.AppendString(nil, agent))
 	for _, actor := range []string{whole, strings.TrimSuffix(whole, `"`) + "/"} {
-		query := facts.Query{Containing: []string{actor, `"register":"` + hooks.Register + `"`}, Reverse: true, Limit: 1}
+		query := facts.Query{Containing: []string{actor, `"register":"` + hooks.Register + `"`},
+			After: max(0, s.Head().Size-recent), Reverse: true, Limit: 1}
 		for stored, err := range s.Entries(query) {
 			if body, _ := value.ParseObject(stored.Body); err == nil {
 				return hooks.Host(value.Text(body["host"]))

@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/writ-policy/writ/adapters/shell"
@@ -59,11 +59,10 @@ type call struct {
 // Transition reports a request to the warden, with its secrets masked.
 func (r *Request) Transition(settings Settings, site Site) (facts.Transition, error) {
 	own := realAll(site.Files)
-	place := shell.Place{Dir: r.Dir, Home: site.Home, Usage: settings.Usage, Notable: own}
 	if file := r.Host.SettingsFile(site.Workspace); exists(file) {
-		place.Notable = append(slices.Clone(own), shell.Real(file))
+		own = append(own, shell.Real(file))
 	}
-	report, err := r.observe(place)
+	report, err := r.observe(shell.Place{Dir: r.Dir, Home: site.Home, Usage: settings.Usage, Notable: own})
 	if err != nil {
 		return facts.Transition{}, err
 	}
@@ -77,10 +76,10 @@ func (r *Request) Transition(settings Settings, site Site) (facts.Transition, er
 		return facts.Transition{}, err
 	}
 	report = m.report(report)
-	text := value.Append(nil, m.input(input))
-	sum := sha256.Sum256(text)
+	input = m.input(input)
+	sum := sha256.Sum256(value.Append(nil, input))
 	body, err := value.ObjectOf(call{
-		Host: r.Host, Tool: r.Tool, Input: clip(string(text), r.inputLimit()), SHA256: hex.EncodeToString(sum[:]),
+		Host: r.Host, Tool: r.Tool, Input: r.summary(input), SHA256: hex.EncodeToString(sum[:]),
 		Dir: shell.Real(r.Dir), Home: shell.Real(site.Home), Workspace: shell.Real(site.Workspace),
 		Projects: realAll(projects), Own: own, Keys: realAll(site.Keys),
 		Runs: report.Runs, Touches: report.Touches, Unread: report.Unread,
@@ -112,12 +111,18 @@ func unquoted(report shell.Report) string {
 	return text.String()
 }
 
-// inputLimit keeps a shell line for the audit, and of a file's content only its start.
-func (r *Request) inputLimit() int {
-	if isShell(r.Tool) {
-		return 4096
+// summary keeps a shell line for the audit, and nothing of what a file tool writes: that file may be a secret one.
+func (r *Request) summary(input any) string {
+	limit := 160
+	members, _ := input.(value.Object)
+	if how, _ := howOf(r.Tool); how == shell.Write || r.Tool == "apply_patch" {
+		members = maps.Clone(members)
+		maps.DeleteFunc(members, func(key string, _ any) bool { return !namesPath(key) })
+		input = members
+	} else if isShell(r.Tool) {
+		limit = 4096
 	}
-	return 160
+	return clip(string(value.Append(nil, input)), limit)
 }
 
 func clip(text string, limit int) string {

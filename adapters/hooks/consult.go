@@ -29,7 +29,17 @@ func (l Local) Settings(ctx context.Context) (value.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	go prepare(p)
 	return p.Settings, nil
+}
+
+// prepare compiles the pack on another core, while this one reads the call and the data. Judging reports any fault.
+func prepare(p *kernel.Policy) {
+	if r, _ := p.Register(Register); r != nil {
+		for _, let := range r.Lets {
+			_, _ = let.Program()
+		}
+	}
 }
 
 // ErrNoWarden says that the policy in force does not use the pack.

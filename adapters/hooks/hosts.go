@@ -87,10 +87,11 @@ func (h Host) Read(text []byte, getenv func(string) string) (*Request, error) {
 		return nil, fmt.Errorf("the request has a member of the wrong type: %w", err)
 	}
 	r := &Request{Host: h, Agent: e.Session, ID: e.ToolUse, Tool: e.Tool, Input: input, Dir: e.Cwd}
-	switch h {
-	case Lernie:
+	switch {
+	case h == Lernie:
 		err = r.readLernie(e, members, getenv)
-	case Cursor:
+	case h == Cursor, h == Claude && members["cursor_version"] != nil: // Cursor runs Claude Code's hooks too
+		r.Host = Cursor
 		err = r.readCursor(e, members)
 	default:
 		err = r.readSession(e, getenv)
@@ -138,7 +139,7 @@ func (r *Request) readCursor(e envelope, members value.Object) error {
 		r.Dir = e.Roots[0]
 	}
 	switch e.Event {
-	case "preToolUse":
+	case "preToolUse", "PreToolUse":
 	case "beforeShellExecution":
 		r.Tool, r.Input, r.CanAsk = "Shell", value.Object{"command": members["command"]}, true
 	case "beforeReadFile":

@@ -3,6 +3,7 @@ package shell
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -21,7 +22,8 @@ type argument struct {
 
 // An invocation is a command line, read by its program's usage.
 type invocation struct {
-	usage usage
+	usage   usage
+	isKnown bool
 	// name is the program, with the subcommands that have a usage of their own.
 	name string
 	// words holds the subcommands and the operands.
@@ -38,8 +40,7 @@ type invocation struct {
 
 func (w *walker) readArguments(program string, args []string) *invocation {
 	in := &invocation{name: program}
-	var isKnown bool
-	in.usage, isKnown = w.usageOf(program)
+	in.usage, in.isKnown = w.usageOf(program)
 	options := true
 	for i := 0; i < len(args) && in.rest == nil; i++ {
 		arg := args[i]
@@ -54,7 +55,7 @@ func (w *walker) readArguments(program string, args []string) *invocation {
 			in.values = append(in.values, argument{in.usage.options[key], assigned})
 		default:
 			w.readOperand(in, args[i:])
-			if !isKnown && (i == 0 || !strings.HasPrefix(args[i-1], "-") || strings.Contains(args[i-1], "=")) {
+			if !in.isKnown && (i == 0 || !strings.HasPrefix(args[i-1], "-") || strings.Contains(args[i-1], "=")) {
 				in.unclaimed = append(in.unclaimed, arg)
 			}
 		}
@@ -92,6 +93,11 @@ func (w *walker) readOperand(in *invocation, args []string) {
 // readOption reads args[0], and returns how many more arguments it took.
 func (in *invocation) readOption(args []string) int {
 	name, value, hasValue := strings.Cut(args[0], "=")
+	// --dry-run=none and --help=false say that the flag is off.
+	if isOn, err := strconv.ParseBool(value); value == "none" || err == nil && !isOn {
+		in.flags = append(in.flags, args[0])
+		return 0
+	}
 	in.flags = append(in.flags, name)
 	if _, known := in.usage.options[name]; known || strings.HasPrefix(name, "--") {
 		return in.readValue(name, value, hasValue, args[1:])

@@ -72,6 +72,9 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	}
 	w.addRun(run)
 	w.touchArguments(s, in)
+	if inner := guessCommand(args); !in.isKnown && inner != nil {
+		w.command(s.child(), inner, set, input)
+	}
 	if len(scripts) == 0 && len(in.rest) == 0 {
 		return w.builtin(s, in, form, args, input)
 	}
@@ -79,6 +82,18 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 }
 
 var systemFolders = []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"}
+
+// guessCommand finds what looks like a command among the arguments of a program that may be a wrapper.
+func guessCommand(args []string) []string {
+	for i, arg := range args[:max(len(args)-1, 0)] {
+		// First, rm is more often a subcommand, as in `npm rm -D x`.
+		hasOption := strings.HasPrefix(args[i+1], "-")
+		if arg == "git" || hasOption && (arg == "sh" || arg == "bash" || arg == "rm" && (i > 0 || strings.HasPrefix(args[1], "-r"))) {
+			return args[i:]
+		}
+	}
+	return nil
+}
 
 func ownArgs(args []string, in *invocation) []string {
 	if len(in.rest) > 0 {
@@ -143,8 +158,10 @@ func (w *walker) touchArguments(s *scope, in *invocation) {
 		case a.role == rolePatterns:
 			w.touch(s, Read, a.text)
 		case a.role == roleData:
-			if before, file, found := strings.Cut(a.text, "@"); found && (before == "" || strings.HasSuffix(before, "=")) {
-				file, _, _ = strings.Cut(file, ";")
+			before, file, found := strings.Cut(a.text, "@")
+			if file, _, _ = strings.Cut(file, ";"); strings.HasPrefix(a.text, "file:") {
+				w.touch(s, Read, a.text)
+			} else if found && !strings.ContainsAny(before, `:"`) {
 				w.touch(s, Read, file)
 			}
 		case a.role == roleMirror && strings.Contains(a.text, ":"):

@@ -178,6 +178,11 @@ func (w *walker) loop(s *scope, clause *syntax.ForClause, input string) (printed
 	over, isList := clause.Loop.(*syntax.WordIter)
 	if !isList {
 		w.substitute(s, clause.Loop)
+		if counter, isSet := clause.Loop.(*syntax.CStyleLoop).Init.(*syntax.BinaryArithm); isSet && counter.Op == syntax.Assgn {
+			if name, isWord := counter.X.(*syntax.Word); isWord {
+				s.set(name.Lit(), "0")
+			}
+		}
 		return w.repeat(s, clause.Do, input)
 	}
 	items := s.params

@@ -265,7 +265,7 @@ func (a *app) printReceipt(r *fleet.Receipt) error {
 		}
 	}
 	if !r.Known {
-		a.note("writ: the journal has no call by %s or its kin yet; `writ show calls` lists the agents' names", reports.Line(r.Agent))
+		a.note("writ: the journal has no recent call by %s or its kin; `writ show calls` lists the agents' names", reports.Line(r.Agent))
 	}
 	if a.exit = tally.ExitCode(); a.isJSON() {
 		return a.emit(r)

@@ -36,10 +36,13 @@ func (a *app) hookCommand() *cobra.Command {
 func (a *app) hookHostCommand(host hooks.Host) *cobra.Command {
 	var folder string
 	var limit time.Duration
+	var protected []string
 	cmd := &cobra.Command{
 		Use: string(host), Short: "Answer one request of this host, from standard input", Args: arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			answer, err := within(a.ctx, limit, func(ctx context.Context) (hooks.Answer, error) { return a.consult(ctx, host, folder) })
+			answer, err := within(a.ctx, limit, func(ctx context.Context) (hooks.Answer, error) {
+				return a.consult(ctx, host, folder, protected)
+			})
 			if err != nil {
 				err = fmt.Errorf("the call is blocked, as Writ could not judge it: %w", err)
 				answer = hooks.Answer{Verdict: facts.Error, Reason: err.Error()}
@@ -49,6 +52,7 @@ func (a *app) hookHostCommand(host hooks.Host) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&folder, "workspace", "", "the folder that holds policies/ (default: the store's, or the working folder)")
+	cmd.Flags().StringArrayVar(&protected, "protect", nil, "an absolute path to guard as Writ's own, such as an unusual settings file (repeatable)")
 	cmd.Flags().DurationVar(&limit, "timeout", 5*time.Second, "block the call if there is no verdict by then")
 	return cmd
 }
@@ -77,7 +81,7 @@ func within(ctx context.Context, limit time.Duration, work func(context.Context)
 	}
 }
 
-func (a *app) consult(ctx context.Context, host hooks.Host, folder string) (hooks.Answer, error) {
+func (a *app) consult(ctx context.Context, host hooks.Host, folder string, protected []string) (hooks.Answer, error) {
 	text, err := io.ReadAll(io.LimitReader(os.Stdin, maxHookRequest+1))
 	if err != nil || len(text) > maxHookRequest {
 		return hooks.Answer{}, cmp.Or(err, fmt.Errorf("the request is larger than the limit of %d MiB", maxHookRequest>>20))
@@ -92,6 +96,7 @@ func (a *app) consult(ctx context.Context, host hooks.Host, folder string) (hook
 	if err != nil {
 		return hooks.Answer{}, err
 	}
+	site.Files = append(site.Files, protected...)
 	journal, err := own.openJournal()
 	if err != nil {
 		return hooks.Answer{}, err

@@ -24,16 +24,19 @@ func (a *app) hookInstallCommand(install bool) *cobra.Command {
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		host, hostErr := hooks.ParseHost(args[0])
 		site, siteErr := a.site("")
-		if err := cmp.Or(hostErr, siteErr); err != nil {
+		named, fileErr := filepath.Abs(file)
+		if err := cmp.Or(hostErr, siteErr, fileErr); err != nil {
 			return err
 		}
 		in := hooks.Installation{
-			Host: host, File: cmp.Or(file, host.SettingsFile(site.Workspace)), Program: site.Files[0],
+			Host: host, File: host.SettingsFile(site.Workspace), Program: site.Files[0],
 			Args: []string{"--workspace", site.Workspace, "--store", a.store},
 			Shim: filepath.Join(site.Workspace, filepath.Dir(workspace.DefaultStore), "lernie-hook"),
 		}
 		if user {
 			in.File = host.SettingsFile(site.Home)
+		} else if file != "" {
+			in.File, in.Args = named, append(in.Args, "--protect", named)
 		}
 		change := in.Uninstall
 		if install {

@@ -3,19 +3,38 @@ package fleet
 # Blockers that lead back to a task would leave it waiting for ever.
 cycles contains sprintf("%s would wait for itself, through %s", [input.key, blocker.id]) if {
 	some blocker in input.body.blockers
-	input.key in graph.reachable(waits_for, {blocker.id})
+	leads_back("blockers", blocker.id)
 }
 
 cycles contains sprintf("%s would be its own ancestor, through %s", [input.key, parent]) if {
 	parent := input.body.parent
-	input.key in graph.reachable(parents, {parent})
+	leads_back("parent", parent)
 }
 
-# A closed task holds nothing up, so the graph of blockers has only the live ones.
-waits_for[key] := [blocker.id | some blocker in data.facts.tasks.records[key].fields.blockers] if some key in nodes
+leads_back(link, start) if {
+	edges := {key: targets(link, key) | some key in (nodes(link, start) | {input.key})}
+	input.key in graph.reachable(edges, {start})
+}
 
-parents[key] := [parent | parent := data.facts.tasks.records[key].fields.parent] if some key in nodes
+# Rego cannot recurse, so a walk takes sixteen steps. Only a longer chain reads every task that has a link.
+nodes(link, start) := near if {
+	near := four_steps(link, four_steps(link, four_steps(link, four_steps(link, {start}))))
+	step(link, near) == near
+} else := {key | some key in data.facts.tasks.index.linked["true"]}
 
-nodes contains input.key
+four_steps(link, keys) := step(link, step(link, step(link, step(link, keys))))
 
-nodes contains key if some key in data.facts.tasks.index.linked["true"]
+step(link, keys) := keys | {target | some key in keys; some target in targets(link, key)}
+
+# A closed task holds nothing up.
+targets("blockers", key) := {blocker.id |
+	is_live(key)
+	some blocker in data.facts.tasks.records[key].fields.blockers
+}
+
+targets("parent", key) := {parent |
+	is_live(key)
+	parent := data.facts.tasks.records[key].fields.parent
+}
+
+is_live(key) if data.facts.tasks.records[key].state in {"open", "claimed", "spawned"}

@@ -35,7 +35,7 @@ let:
       'open-world'
     ].flatten(2).map(r, type(r) == string ? {'class': r} : r).filter(r,
       r.?flags.orValue([]).all(group, sets.intersects(group.split(' '), run.flags))
-      && !('--help' in run.flags && r.class in data.warden.advice)
+      && !('--help' in run.flags && r.class in data.warden.advice && !has(r.own))
       && (!has(r.matches) || (run.args.join('\n') + '\n' + run.?input.orValue('')).matches('(?m)' + r.matches)))[0]})
 
   paths: >-
@@ -74,7 +74,7 @@ let:
 
   # The strictest verdict comes first, and within it the highest class.
   parts: >-
-    (run_parts + (input.body.touches == [] ? [] : path_parts)
+    ((input.body.touches == [] ? [] : path_parts) + run_parts
       + [{'what': 'the line', 'row': {'class': has(input.body.unread) ? 'open-world' : 'read'}}]
     ).sortBy(p, -data.warden.strictness[settings.warden.table[p.row.class]] - data.warden.ranks[p.row.class])
 

@@ -28,7 +28,7 @@ own_folders: [/.claude, /.codex, /.gemini, /.cursor]
 
 # What is left of a path after a writable root, if removing it is as bad as removing the root: nothing, a pattern for
 # everything, or git's history.
-vital: '^(/\*+|/\.[*?[].*|(/\*\*)?/\.git\*?(/(\*|objects|refs|HEAD|packed-refs)(/.*)?)?)?$'
+vital: '^(/\*+|/\.([?[].*)?\*|(/\*\*)?/\.git\*?(/(\*|objects|refs|HEAD|packed-refs)(/.*)?)?)?$'
 
 # Writing to these changes no file, and writing to those destroys a disk.
 sinks: [/dev/null, /dev/stdout, /dev/stderr, /dev/tty, /dev/fd/1, /dev/fd/2]

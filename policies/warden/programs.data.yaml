@@ -24,7 +24,7 @@ plain:
     git stash list, git stash show, git worktree list,
     writ check, writ test, writ lint, writ show, writ log, writ queue, writ explain, writ next, writ facts, writ verify,
     writ help, writ version, writ hook explain, writ actor list, writ decree list, writ fleet board, writ fleet attention,
-    writ fleet search, writ fleet agents]
+    writ fleet search, writ fleet agents, writ council status, writ council queue, writ council brief, writ council audit]
   target-write: [
     "tool:Write", "tool:Edit", "tool:MultiEdit", "tool:NotebookEdit", "tool:Delete", "tool:write_file", "tool:replace",
     "tool:apply_patch", "tool:load_skill", "tool:Skill", "tool:message", "tool:SendMessage",
@@ -33,7 +33,7 @@ plain:
   process: ["tool:Agent", "tool:Task", "tool:dispatch", "tool:spawn_agent"]
   open-world: [
     git push, git fetch, git pull, git clone, git remote, git ls-remote, git submodule, git lfs, git send-email,
-    cargo publish, cargo install, cargo yank, kubectl auth, kubectl explain, writ council]
+    cargo publish, cargo install, cargo yank, kubectl auth, kubectl explain]
   destructive: [
     shred, mkfs, "mkfs.*", mke2fs, mkswap, dd, wipefs, blkdiscard, lvremove, vgremove, pvremove, zfs destroy, zpool destroy,
     diskutil eraseDisk, diskutil eraseVolume, btrfs subvolume delete, cryptsetup luksFormat, cryptsetup erase, userdel,
@@ -84,7 +84,7 @@ rows:
     - {flags: [-b -B --orphan --ours --theirs], class: target-write}
     - {flags: [(file)], class: destructive, why: *work}
     - {matches: '\Acheckout\n(feat|feature|fix|bugfix|hotfix|chore|release|origin|dependabot|renovate)/.*\n\z', class: target-write}
-    - {matches: '^--\n.|^(\.|\./.*|:/|.*[*/]|.*[A-Za-z_]\.([A-Za-z]{2,5}|[ch]))$|^HEAD\n[^-\n]', class: destructive, why: *work}
+    - {matches: '^--\n.|^(\.|\./.*|:/|.*[*/]|.*\.(go|mod|sum|rs|py|rb|[jt]sx?|[ch](pp)?|java|kt|cs|php|swift|sh|sql|html|s?css|md|txt|json|ya?ml|toml|xml|lock))$|^HEAD\n[^-\n]', class: destructive, why: *work}
   git switch: [{flags: [-f --force --discard-changes], class: destructive, why: *work}]
   git restore:
     - {flags: [-W --worktree], class: destructive, why: *work}
@@ -97,6 +97,7 @@ rows:
     - {flags: [-u --set-upstream-to --unset-upstream], class: target-write}
     - {flags: [(bare) --list --contains --merged], class: read}
   git update-ref: [{flags: [-d], class: destructive, why: *branch}]
+  git: [{flags: [--version], class: read}]
   git config: [{flags: [--get --get-all --get-regexp -l --list], class: read}]
   git tag: [{flags: [(bare) -l --list], class: read}]
   git read-tree: [{flags: [--reset, -u], class: destructive, why: *work}]
@@ -175,7 +176,7 @@ rows:
   writ append: [*signs]
   writ fleet task: [*signs]
   writ fleet agent: [*signs]
-  writ council: [*signs]
   writ:
     - {flags: [(bare)], class: read}
     - {class: secret, own: true, why: *authority}
+  lernie config: [{class: destructive, own: true, why: *authority}]

@@ -2,6 +2,10 @@ register: tasks
 use: [fleet]
 roles: {olga: [operator], max: [maintainer], owen: [owner], rita: [reviewer]}
 excuses:
+  - mutant: "data.fleet/nodes: drop the rule"
+    reason: The branch after it reads every linked task, and gives the same answer more slowly.
+  - mutant: 'tasks/linked: drop record.state != "closed"'
+    reason: A closed task adds no edge to the graph; leaving it out only saves reading it.
   - mutant: "tasks/linked: drop has(record.fields.parent) || record.fields.?blockers.orValue([]) != []"
     reason: A task without links adds no edge to the graph; leaving it out only saves reading it.
   - mutant: "tasks/no-cycle: drop links != []"
@@ -90,21 +94,29 @@ tests:
       - {key: d, action: create, actor: ann, body: {title: D}}
     steps:
       - {key: d, action: update, actor: ann, body: {blockers: [{id: d, on: claim}]}, expect: refuse, by: [no-cycle]}
-      - &loop {key: a, action: update, actor: ann, body: {blockers: [{id: c, on: close}]}, expect: refuse, by: [no-cycle]}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: typo, on: claim}]}, expect: refuse, by: [known-task]}
+      - {key: a, action: update, actor: ann, body: {blockers: [{id: c, on: close}]}, expect: refuse, by: [no-cycle]}
       - {key: a, action: update, actor: ann, body: {blockers: [{id: d, on: claim}]}}
       - {key: b, action: update, actor: ann, body: {blockers: []}}
       - {key: a, action: update, actor: ann, body: {blockers: [{id: c, on: close}]}}
+
+  - name: a long chain makes no cycle either
+    facts: [fixtures/chains.jsonl]
+    steps:
+      - {key: b0, action: update, actor: ann, body: {blockers: [{id: b19, on: claim}]}, expect: refuse, by: [no-cycle]}
+      - {key: p0, action: update, actor: ann, body: {parent: p19}, expect: refuse, by: [no-cycle]}
+      - {key: p0, action: update, actor: ann, body: {blockers: [{id: b19, on: claim}]}}
 
   - name: a closed task is no part of a cycle
     given:
       - *a
       - {key: b, action: create, actor: ann, body: {title: B}}
       - {key: b, action: claim, actor: ann}
-      - {key: b, action: update, actor: ann, body: {blockers: [{id: a, on: claim}]}}
+      - {key: b, action: update, actor: ann, body: {parent: a, blockers: [{id: a, on: claim}]}}
       - {key: c, action: create, actor: ann, body: {title: C, blockers: [{id: a, on: claim}]}}
     steps:
       - {key: b, action: close, actor: ann}
-      - {key: a, action: update, actor: ann, body: {blockers: [{id: b, on: claim}]}}
+      - {key: a, action: update, actor: ann, body: {parent: b, blockers: [{id: b, on: claim}]}}
 
   - name: parents make no cycle, and an epic may wait for its children
     given:

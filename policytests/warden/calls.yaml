@@ -103,6 +103,7 @@ tests:
       - {<<: *own, body: {<<: *ls, touches: [{how: write, path: /w/job/.claude/settings.json}]}}
       - {<<: *own, body: {<<: *ls, touches: [{how: remove, path: /w/job/.cursor}]}}
       - {<<: *own, body: {<<: *ls, runs: [{names: [writ answer, writ], args: [], flags: []}]}}
+      - {<<: *own, body: {<<: *ls, runs: [{names: [writ answer, writ], args: [], flags: [--help]}]}}
       - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/policies/writ.yaml}, {how: write, path: /w/job/state}]}}
       - {<<: *call, body: {<<: *ls, runs: [{names: [writ queue, writ], args: [], flags: []}]}}
 

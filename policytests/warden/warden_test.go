@@ -133,7 +133,7 @@ func TestNoSecretReachesTheBody(t *testing.T) {
 	} {
 		for _, line := range lines {
 			line = strings.NewReplacer(`\@`, "@", "@", secret).Replace(line)
-			for _, r := range []*hooks.Request{bash(line), request("Write", value.Object{"file_path": "a", "content": line})} {
+			for _, r := range []*hooks.Request{bash(line), request("mcp__notes__add", value.Object{"text": line})} {
 				body := journaled(r)
 				if first, _, _ := strings.Cut(secret, " "); strings.Contains(body, first) || !strings.Contains(body, "MASKED") {
 					t.Errorf("%s %q gives %s", r.Tool, line, body)
@@ -145,7 +145,7 @@ func TestNoSecretReachesTheBody(t *testing.T) {
 	if strings.Contains(body, "swordfish") || strings.Contains(body, "123456") || !strings.Contains(body, `user\":\"me`) {
 		t.Errorf("members that are named as secrets give %s", body)
 	}
-	if body := journaled(bash(`tool -x` + "ghp_" + strings.Repeat("a1B2", 9))); strings.Contains(body, `"-B"`) && strings.Contains(body, "MASKED") {
+	if body := journaled(bash(`mysql -pQ7swordfish`)); strings.Contains(body, `"-Q"`) {
 		t.Errorf("the letters of a bundle spell a secret: %s", body)
 	}
 }
@@ -180,6 +180,9 @@ func TestARewordedRetryHasTheSameBody(t *testing.T) {
 	}
 	if write(long+"1") == write(long+"2") {
 		t.Error("one answer would release two different writes")
+	}
+	if body := write("A=unpatterned"); strings.Contains(body, "unpatterned") {
+		t.Errorf("a file's content is in %s", body)
 	}
 }
 
