@@ -191,3 +191,13 @@ func TestALargeCallIsJudged(t *testing.T) {
 	expectClass(t, bash("rm -f build/{1..1500}.o"), "target-write")
 	expectClass(t, request("Write", value.Object{"file_path": "a", "content": strings.Repeat("a", 8<<20)}), "target-write")
 }
+
+func TestTheManualsSettingsLoad(t *testing.T) {
+	for _, page := range []string{"warden", "fleet"} {
+		_, rest, found := strings.Cut(string(must(os.ReadFile("../../docs/"+page+".md"))), "```yaml\n")
+		settings, _, _ := strings.Cut(rest, "```")
+		if _, err := policy.Load(must(policy.Bundle{"writ.yaml": settings}.WithPacks())); err != nil || !found {
+			t.Errorf("%s: %v", page, err)
+		}
+	}
+}
