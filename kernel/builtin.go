@@ -186,6 +186,12 @@ func (j *judge) observeAuthority(name string) (any, bool) {
 func (j *judge) answeredSeen() (any, error) {
 	seq, _ := j.t.Body["held"].(int64)
 	e := j.session.entry(seq)
+	if e == nil && j.session.reader == nil { // without a store, only its record knows a passed entry
+		history := j.session.facts.Record(value.Text(j.t.Body["register"]), value.Text(j.t.Body["key"])).History()
+		if at := slices.IndexFunc(history, func(e *facts.Entry) bool { return e.Seq == seq }); at >= 0 {
+			e = history[at]
+		}
+	}
 	if e == nil {
 		return nil, nil
 	}
