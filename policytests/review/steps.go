@@ -25,6 +25,7 @@ func (r *Review) ReplayTests(tests *suite.Suite, other *suite.Project, areNew bo
 				return nil
 			}
 			seq := s.Head().Size
+			theirs.AssumeSigned = s.AssumeSigned
 			return func(d *kernel.Decision) {
 				before, after := outcomeOf(d), theirs.judge(&row)
 				if areNew {

@@ -180,7 +180,7 @@ func (f *testFile) readCase(top, test section) (*Case, error) {
 		return both
 	}
 	b := &builder{
-		Case:     &Case{Name: test.text("name"), Pos: test.pos, Setup: setup},
+		Case: &Case{Name: test.text("name"), Pos: test.pos, Setup: setup}, file: f,
 		register: cmp.Or(test.text("register"), top.text("register")), roles: merged("roles"), clock: startOfTests(),
 	}
 	if start := cmp.Or(test.text("clock"), top.text("clock")); start != "" {

@@ -34,6 +34,7 @@ func (c *Case) play(p *policy.Policy, watch Watcher, strict bool) *Failure {
 	s := kernel.NewSession(p)
 	var stopped *facts.Entry
 	for _, step := range c.Steps {
+		s.AssumeSigned = step.assumed
 		t, err := step.transition(s, stopped)
 		var decided func(*kernel.Decision)
 		if err == nil && watch != nil {

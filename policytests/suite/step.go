@@ -26,6 +26,8 @@ type Step struct {
 	Number int
 	// answer, if set, makes the step an answer to an earlier one.
 	answer facts.Verdict
+	// assumed asks what a signature would get.
+	assumed bool
 }
 
 // startOfTests is where the clock stands until a test moves it.
@@ -34,6 +36,7 @@ func startOfTests() time.Time { return time.Date(2027, time.January, 1, 0, 0, 0,
 // A builder adds steps to a case, and keeps its clock.
 type builder struct {
 	*Case
+	file     *testFile
 	register string
 	roles    value.Object
 	clock    time.Time
@@ -125,7 +128,7 @@ func (b *builder) addDecree(s section) error {
 	return nil
 }
 
-var stepKeys = []string{"at", "answer", "expect", "by", "warns", "marks", "lifted", "code", "message", "state"}
+var stepKeys = []string{"at", "answer", "proposes", "expect", "by", "warns", "marks", "lifted", "code", "message", "state"}
 
 func (b *builder) readStep(s section) (*Step, error) {
 	step := &Step{Row: files.Row{Source: s.pos.File, Line: s.pos.Line}, answer: facts.Verdict(s.text("answer"))}
@@ -140,7 +143,18 @@ func (b *builder) readStep(s section) (*Step, error) {
 			return nil, err
 		}
 	}
+	if folder := s.text("proposes"); folder != "" {
+		proposed, err := b.file.project.setup(b.file.beside(folder), nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		defaults.Register, defaults.Key = kernel.Canon, kernel.PolicyCanon
+		defaults.Body = value.Object{"sha256": proposed.Digest(), "replaces": nil, "sources": proposed.Bundle.Sources()}
+	}
 	members := maps.Clone(s.Object)
+	if step.assumed = s.text("signed") == "assumed"; step.assumed {
+		members["signed"] = false
+	}
 	for _, key := range stepKeys {
 		delete(members, key)
 	}

@@ -1,0 +1,83 @@
+policies: policies/claims
+register: actors
+roles: {olga: [owner], max: [maintainer]}
+anchors:
+  - &enrol {key: ann, action: enrol, actor: olga, body: &ann {keys: [test AAAA], roles: [clerk], attributes: {}}}
+  - &update {key: ann, action: update, actor: olga, body: {roles: [reviewer]}}
+  - &revoke {key: ann, action: revoke, actor: olga}
+  - &two {canon: {policy: {approvals: 2}}}
+  - &waits {expect: hold, by: [owner-quorum]}
+tests:
+  - name: an actor is enrolled, updated, revoked and enrolled again
+    steps:
+      - {<<: *update, expect: refuse, by: [transition]}
+      - {<<: *revoke, expect: refuse, by: [transition]}
+      - *enrol
+      - {<<: *enrol, expect: refuse, by: [transition]}
+      - *update
+      - *revoke
+      - {<<: *update, expect: refuse, by: [transition]}
+      - {<<: *revoke, expect: refuse, by: [transition]}
+      - *enrol
+
+  - name: only an owner changes an actor
+    steps:
+      - {<<: *enrol, actor: max, expect: refuse, by: [role]}
+      - *enrol
+      - {<<: *update, actor: max, expect: refuse, by: [role]}
+      - {<<: *revoke, actor: max, expect: refuse, by: [role]}
+      - {key: ann, action: approve, actor: max, body: {action: revoke, change: {}}, expect: refuse, by: [role]}
+
+  - name: one key serves one actor, even a revoked one
+    steps:
+      - *enrol
+      - {<<: *update, body: {keys: [test AAAA, test BBBB]}}
+      - {<<: *update, key: max, body: {keys: [test BBBB]}, expect: refuse, by: [key-taken]}
+      - *revoke
+      - {<<: *enrol, key: anna, expect: refuse, by: [key-taken]}
+
+  - name: the last owner stays, and a revoked one is none
+    roles: {owen: [owner]}
+    steps:
+      - {<<: *revoke, key: owen}
+      - {<<: *revoke, key: olga, expect: refuse, by: [last-owner]}
+      - {<<: *update, key: olga, expect: refuse, by: [last-owner]}
+      - {<<: *update, key: olga, body: {roles: [owner, clerk]}}
+
+  - name: making an owner takes the quorum, on this very change
+    settings: *two
+    roles: {owen: [owner]}
+    steps:
+      - &crown {<<: [*waits, *enrol], body: &owner {<<: *ann, roles: [owner]}}
+      - &approve {key: ann, action: approve, actor: olga, body: {action: enrol, change: *owner}}
+      - *crown
+      - {<<: *approve, actor: owen, body: {action: enrol, change: *ann}}
+      - {<<: *approve, actor: owen, body: {action: update, change: *owner}}
+      - *crown
+      - {<<: *approve, actor: owen}
+      - {<<: *enrol, body: *owner}
+
+  - name: the approval of one who is no longer an owner does not count
+    settings: *two
+    roles: {owen: [owner]}
+    given: [{<<: *approve, actor: max}]
+    steps: [*crown]
+
+  - name: an owner's keys, role and revocation take the quorum, and nothing else does
+    settings: *two
+    roles: {owen: [owner]}
+    given: [{<<: *enrol, body: *owner}]
+    steps:
+      - {<<: [*waits, *update], body: {keys: [test BBBB]}}
+      - {<<: [*waits, *update]}
+      - {<<: [*waits, *revoke]}
+      - {<<: *update, body: {keys: [test AAAA]}}
+      - {<<: *update, body: {attributes: {team: a}}}
+      - {<<: *update, key: max, body: {keys: [test CCCC]}}
+      - {<<: *revoke, key: max}
+
+  - name: a revoked owner comes back as an owner only with the quorum
+    settings: *two
+    roles: {owen: [owner]}
+    given: [{<<: *enrol, body: *owner}, *revoke]
+    steps: [*crown, *enrol]

@@ -1,0 +1,6 @@
+register: memos
+description: A second register, for scopes.
+
+actions:
+  write: {}
+  try: {}

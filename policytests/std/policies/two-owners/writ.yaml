@@ -1,0 +1,1 @@
+settings: {canon: {policy: {approvals: 2}}}
