@@ -200,7 +200,11 @@ func (s *Session) enactRatification(e *facts.Entry) error {
 	if err != nil {
 		return err
 	}
-	s.head.Policy, s.head.Sources = p.Digest(), s.carrierOf(p.Digest()).Seq
+	carrier := s.carrierOf(p.Digest())
+	if carrier == nil {
+		return cmp.Or(s.facts.Err(), errors.New("no entry carries the policy that it ratifies"))
+	}
+	s.head.Policy, s.head.Sources = p.Digest(), carrier.Seq
 	return s.adopt(p)
 }
 

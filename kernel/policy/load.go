@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -74,9 +75,30 @@ func (l *loader) checkFormats() {
 			if _, invalid := Validate("register", file, r.source.node); invalid != nil {
 				err = invalid
 			}
+			if strings.Contains(b[file], "!") {
+				err = cmp.Or(checkNegations(strings.Split(b[file], "\n"), r.source), err)
+			}
 		}
 		l.report(err)
 	}
+}
+
+// checkNegations finds an unquoted expression that starts with !, which YAML takes for a tag and may drop.
+func checkNegations(lines []string, source item) error {
+	node := source.node
+	if node == nil {
+		return nil
+	}
+	if line := []rune(lines[min(node.Line, len(lines))-1]); node.Column <= len(line) && line[node.Column-1] == '!' &&
+		!strings.HasPrefix(string(line[node.Column-1:]), "!!") {
+		return &Fault{Pos{source.file, node.Line}, errors.New("YAML takes a leading ! for a tag; put the expression in quotes")}
+	}
+	for _, child := range node.Content {
+		if err := checkNegations(lines, item{file: source.file, node: child}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *loader) checkDeclarations() {

@@ -249,7 +249,8 @@ func (r *Register) readAction(name string, source item, s scope) (*Action, error
 		Role: source.get("role").text(), Via: source.get("via").text(), First: source.get("order").text() == "first",
 		Body: shape.FromSchema("a field that the schema of "+name+" lists", schema), source: source,
 	}
-	a.Body.Closed, a.widens = len(a.Body.Members) > 0, a.Body.Widens()
+	a.Body.Types, a.Body.Closed = []string{"object"}, len(a.Body.Members) > 0
+	a.widens = a.Body.Widens()
 	a.compiled = sync.OnceValues(func() (*jsonschema.Schema, error) { return compileSchema(source.get("schema"), schema) })
 	if a.Sets == nil {
 		a.Sets = slices.Collect(maps.Keys(a.Body.Members))

@@ -148,7 +148,7 @@ func (s *Shape) Widens() bool {
 		slices.ContainsFunc(slices.Collect(maps.Values(s.Members)), (*Shape).Widens))
 }
 
-// Widen makes a double of each integer that the shape calls a number, unless that would round it.
+// Widen makes a double of each integer that the shape calls a number, below 2^53, where doubles tell all apart.
 // It copies what it changes, and reports whether it changed anything.
 func (s *Shape) Widen(v any) (any, bool) {
 	if s == nil {
@@ -156,7 +156,7 @@ func (s *Shape) Widen(v any) (any, bool) {
 	}
 	switch v := v.(type) {
 	case int64:
-		if v >= -1<<53 && v <= 1<<53 && slices.Contains(s.Types, "number") {
+		if v > -1<<53 && v < 1<<53 && slices.Contains(s.Types, "number") {
 			return float64(v), true
 		}
 	case []any:
