@@ -1,5 +1,8 @@
 # Tools are pinned here, and stay out of go.mod.
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+OPA := github.com/open-policy-agent/opa@v1.22.4
+REGAL := github.com/open-policy-agent/regal@v0.42.0
+ACTIONLINT := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 export CGO_ENABLED := 0
 TOOLS ?= $(shell go env GOPATH)/writ-tools
 
@@ -21,12 +24,30 @@ mutate: build
 vet:
 	go vet -tags services ./...
 
-lint: $(TOOLS)/golangci-lint-v2.15.0
+lint: $(TOOLS)/golangci-lint-v2.15.0 lint-policies lint-workflow
 	$< run ./...
 
 $(TOOLS)/golangci-lint-v2.15.0:
 	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
 	mv $(TOOLS)/golangci-lint $@
+
+# A tool is kept under its name and version: $(call tool,$(OPA)) is $(TOOLS)/opa-v1.22.4.
+tool = $(TOOLS)/$(subst @,-,$(notdir $1))
+$(call tool,$(OPA)): MODULE := $(OPA)
+$(call tool,$(REGAL)): MODULE := $(REGAL)
+$(call tool,$(ACTIONLINT)): MODULE := $(ACTIONLINT)
+$(foreach module,$(OPA) $(REGAL) $(ACTIONLINT),$(call tool,$(module))):
+	GOBIN=$(TOOLS) go install $(MODULE)
+	mv $(TOOLS)/$(firstword $(subst @, ,$(notdir $(MODULE)))) $@
+
+.PHONY: lint-policies lint-workflow
+lint-policies: build $(call tool,$(OPA)) $(call tool,$(REGAL))
+	bin/writ lint
+	$(call tool,$(OPA)) fmt --list --fail policies
+	REGAL_DISABLE_VERSION_CHECK=1 $(call tool,$(REGAL)) lint policies
+
+lint-workflow: $(call tool,$(ACTIONLINT))
+	$< docs/examples/ci/writ.yml
 
 .PHONY: demo-council
 demo-council: build

@@ -57,6 +57,7 @@ actions:
     type: object, required: [reason, found], properties: {reason: {type: string}, found: {type: array}}}}
 
   # The maintainer's.
+  # lint:ignore dead-end rules refuse what would follow, since they answer with a code
   confirm: {via: council, to: confirmed, role: maintainer, order: first, schema: *recovered}
   abandon: {via: council, to: abandoned, role: maintainer, order: first, schema: *doubted}
   defer: {via: council, to: escalated, role: maintainer, order: first, schema: *doubted}

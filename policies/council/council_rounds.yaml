@@ -70,7 +70,7 @@ actions:
             settles: {type: string}
             patch: {type: object}
   # The adapter offers this after each verdict and triage, in the same transaction. What refuses it is what is owed.
-  settle:
+  settle: # lint:ignore dead-end a rule refuses what would follow, since it answers with a code
     via: council
     from: [open]
     to: settled

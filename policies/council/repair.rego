@@ -16,9 +16,10 @@ cures contains effect.patch if {
 	effect.patch.finding != ""
 }
 
-no_cure contains sprintf("patch %s answers %s, which this round did not settle as a cure", [patch.id, patch.finding]) if {
+no_cure contains message if {
 	some patch in cures
 	not round.settled[patch.finding].disposition == "cure"
+	message := sprintf("patch %s answers %s, which this round did not settle as a cure", [patch.id, patch.finding])
 }
 
 another_patch contains sprintf("patch %s is not the one in the settled triage of %s", [patch.id, patch.finding]) if {

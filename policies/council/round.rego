@@ -51,7 +51,7 @@ parted contains finding if {
 # The third triage settles a finding, else the second, else the first.
 settled[finding] := given[0].body.triage if {
 	some finding, by_role in triages
-	given := [by_role[role] | some role in ["third", "second", "first"]]
+	given := [entry | some role in ["third", "second", "first"]; entry := by_role[role]]
 }
 
 foundational contains finding if {

@@ -22,7 +22,7 @@ second_owed contains sprintf("%s needs a second triage, by another triager", [fi
 }
 
 third_owed contains sprintf("%s needs a third triage, by a third triager", [finding]) if {
-	some finding in round.parted & round.counted
+	some finding in (round.parted & round.counted)
 	not round.triages[finding].third
 }
 

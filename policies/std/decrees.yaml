@@ -98,6 +98,7 @@ rules:
   - id: decree-scope
     on: [issue]
     require: size(scoped) > 0 && size(unknown) == 0
+    # lint:ignore unguarded-read only a decree that names a register can have none in scope
     message: "the decree would never apply: there is no {{ size(scoped) == 0 ? 'register ' + input.body.register : unknown.join(', no ') }}"
 
   - id: decree-lifts
@@ -143,6 +144,7 @@ rules:
 
   - id: outranked
     on: [answer]
+    # lint:ignore unguarded-read only an answer has an answer's key
     when: record.state == 'active' && record.fields.uses > 0 && verdict.revised < record.fields.held
     require: rank[input.body.rung] <= earlier_rank
     message: "{{ record.fields.author }} ({{ record.fields.rung }}) has answered this, and only that rung or a higher one replaces the answer"

@@ -49,7 +49,7 @@ func Run(setup *suite.Setup) (*reports.Report, error) {
 	registers, _ := p.Registers() // it has loaded
 	l.unused(registers)           // first, since the other checks read the shapes too
 	for _, r := range registers {
-		m := newMachine(r)
+		m := l.newMachine(r)
 		l.states(m)
 		l.gates(m)
 		l.reads(m)

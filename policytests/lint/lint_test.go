@@ -167,7 +167,8 @@ func TestStates(t *testing.T) {
 	const start = "register: r\nactions:\n  open: {from: [new], to: open}\n  shut: {from: [open], to: shut}\n"
 	for more, want := range map[string][]string{
 		"terminal: [shut]": nil,
-		"  note: {}":       {"dead-end 4: no action leads out of shut"},
+		"terminal: [shut]\nrules: [{id: r, on: [shut], require: record.state != 'open'}]": {"dead-end 3", "unreachable-state 4"},
+		"  note: {}": {"dead-end 4: no action leads out of shut"},
 		"  reopen: {from: [shut], to: open}\nstates: [old]":    nil,
 		"  reopen: {from: [shut], to: open}\nterminal: [shut]": {"from-terminal 5: reopen may start from shut"},
 		"  a: {from: [b], to: a}\n  b: {from: [a], to: b}\nterminal: [shut]": {

@@ -9,11 +9,18 @@ import (
 	"github.com/writ-policy/writ/kernel/policy"
 )
 
-// A machine is a register's states and moves, with its rules set aside.
+// A machine is a register's states and moves. Of its rules, only those count that refuse a move whatever it carries.
 type machine struct {
 	*policy.Register
 	// sure holds, for each state that can be reached, the parts that every record in it has.
 	sure map[string]known
+	// barred holds the moves that a rule always refuses.
+	barred map[move]bool
+}
+
+type move struct {
+	action *policy.Action
+	from   string
 }
 
 // known is a set of paths, such as record.fields.cost, that are sure to be present.
@@ -34,12 +41,23 @@ func (k known) or(other known) known {
 	return shared
 }
 
-func newMachine(r *policy.Register) *machine {
-	m := &machine{Register: r, sure: map[string]known{facts.NewState: {}}}
+func (l *linter) newMachine(r *policy.Register) *machine {
+	m := &machine{Register: r, sure: map[string]known{facts.NewState: {}}, barred: map[move]bool{}}
+	for _, a := range r.Actions {
+		for _, state := range r.States {
+			w := celWalk{situation: &situation{linter: l, machine: m, action: a, state: state}, quiet: true}
+			m.barred[move{a, state}] = slices.ContainsFunc(r.Rules, func(rule *policy.Rule) bool {
+				return rule.Judges(a.Name) && isFinal(rule) && (rule.When == nil || w.whole(rule.When, nil).always) && w.whole(rule.Require, nil).never
+			})
+		}
+	}
 	for changed := true; changed; {
 		changed = false
 		for _, a := range r.Actions {
 			for _, from := range m.starts(a) {
+				if !m.passes(a, from) {
+					continue
+				}
 				to, after := leadsTo(a, from), m.after(a, from)
 				before, reached := m.sure[to]
 				if reached {
@@ -57,6 +75,13 @@ func leadsTo(a *policy.Action, from string) string { return cmp.Or(a.To, from) }
 func (m *machine) allows(a *policy.Action, state string) bool {
 	return !slices.Contains(m.Terminal, state) && (a.From == nil || slices.Contains(a.From, state))
 }
+
+func (m *machine) passes(a *policy.Action, state string) bool {
+	return m.allows(a, state) && !m.barred[move{a, state}]
+}
+
+// isFinal is true of a rule that refuses, and that no decree lifts.
+func isFinal(rule *policy.Rule) bool { return rule.Effect == facts.Refuses && rule.Waivable == "" }
 
 // starts lists the states, of those that can be reached, in which an action is allowed.
 func (m *machine) starts(a *policy.Action) []string {

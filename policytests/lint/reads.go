@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/writ-policy/writ/adapters/reports"
-	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel/policy"
 	"github.com/writ-policy/writ/kernel/shape"
 )
@@ -120,7 +119,9 @@ func (l *linter) reads(m *machine) {
 	for _, a := range m.Actions {
 		for _, state := range m.starts(a) {
 			(&situation{linter: l, machine: m, action: a, state: state}).checkRules(m.sure[state])
-			(&situation{linter: l, machine: m, action: a, state: leadsTo(a, state)}).checkFold(m.after(a, state))
+			if m.passes(a, state) {
+				(&situation{linter: l, machine: m, action: a, state: leadsTo(a, state)}).checkFold(m.after(a, state))
+			}
 		}
 	}
 }
@@ -155,7 +156,7 @@ func (s *situation) checkRules(sure known) {
 		if !require.always {
 			s.template(step.Message, inside.and(require.ifFalse))
 		}
-		if stops := plan.Gates.First && step.Effect == facts.Refuses && step.Waivable == ""; stops && (step.When == nil || guard.always) {
+		if stops := plan.Gates.First && isFinal(step.Rule); stops && (step.When == nil || guard.always) {
 			if sure = sure.and(require.ifTrue); require.never {
 				return
 			}

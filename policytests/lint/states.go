@@ -37,7 +37,7 @@ func (l *linter) states(m *machine) {
 func (l *linter) deadEnd(m *machine, state string, at policy.Pos) {
 	meant := false
 	for _, a := range m.Actions {
-		if m.allows(a, state) && leadsTo(a, state) != state {
+		if m.passes(a, state) && leadsTo(a, state) != state {
 			return
 		}
 		meant = meant || m.allows(a, state) && (a.From != nil || a.To == state)
@@ -68,7 +68,7 @@ func (l *linter) unmeetable(m *machine, gated *policy.Action, gate *policy.Evide
 		}
 	}
 	source, _ := l.Register(gate.Register)
-	w := walk{machine: newMachine(source), gate: gate, needed: min(count, len(source.States)+1)}
+	w := walk{machine: l.newMachine(source), gate: gate, needed: min(count, len(source.States)+1)}
 	if source == m.Register && (gate.Key == nil || strings.TrimSpace(gate.Key.Text) == "input.key") {
 		w.gated = gated
 	}
@@ -115,8 +115,8 @@ func (w *walk) succeeds() bool {
 			return true
 		}
 		for _, a := range w.Actions {
-			blocked := a == w.gated && w.gate.When == nil && w.gate.Effect == facts.Refuses && w.gate.Waivable == ""
-			if next := w.step(at, a); w.allows(a, at.state) && !blocked && !slices.Contains(queue, next) {
+			blocked := a == w.gated && w.gate.When == nil && isFinal(&w.gate.Rule)
+			if next := w.step(at, a); w.passes(a, at.state) && !blocked && !slices.Contains(queue, next) {
 				queue = append(queue, next)
 			}
 		}
