@@ -23,9 +23,11 @@ mutate: build
 
 vet:
 	go vet -tags services ./...
+	cd policytests/bench && go vet ./...
 
 lint: $(TOOLS)/golangci-lint-v2.15.0 lint-policies lint-workflow
 	$< run ./...
+	cd policytests/bench && $< run ./...
 
 $(TOOLS)/golangci-lint-v2.15.0:
 	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
@@ -57,3 +59,10 @@ demo-council: build
 bench: build
 	mkdir -p $(TOOLS)
 	cd policytests/bench && go run . -writ $(CURDIR)/bin/writ -tools $(TOOLS) -only '$(ONLY)'
+
+.PHONY: demo soak
+demo: build
+	@PATH="$(CURDIR)/bin:$$PATH" docs/examples/board/demo.sh
+
+soak:
+	go test ./cmd/writ -run Soak -count 1 -v -timeout 30m -kills 1000

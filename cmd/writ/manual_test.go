@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	kt "github.com/writ-policy/writ/policytests/kerneltest"
+)
+
+// Each page's examples run in order, in one empty folder. A fenced block whose language is followed by a path is
+// written there. In a console block, each `$ ` line is run; it must exit 0, or as `# exit N` says, and print the
+// lines that follow it, in which … stands for anything.
+func TestTheManualsExamples(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	kt.Must(t, err)
+	fenced := regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```$")
+	for _, page := range append(pages, "../../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			text, err := os.ReadFile(page)
+			kt.Must(t, err)
+			checkLinks(t, page, string(text))
+			if _, err := exec.LookPath("ssh-keygen"); err != nil && strings.Contains(string(text), "do ssh-keygen") {
+				t.Skip("this page's examples need ssh-keygen")
+			}
+			f := folder{t, t.TempDir()}
+			for _, block := range fenced.FindAllStringSubmatch(string(text), -1) {
+				if language, file, content := block[1], block[2], block[3]; file != "" {
+					kt.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(f.dir, file)), 0o755))
+					kt.Must(t, os.WriteFile(filepath.Join(f.dir, file), []byte(content), 0o644))
+				} else if language == "console" {
+					for _, exchange := range strings.Split("\n"+content, "\n$ ")[1:] {
+						f.converse(exchange)
+					}
+				}
+			}
+		})
+	}
+}
+
+func (f folder) converse(exchange string) {
+	line, want, _ := strings.Cut(exchange, "\n")
+	_, code, _ := strings.Cut(line, "# exit ")
+	wantCode, _ := strconv.Atoi(code)
+	cmd, stdout, stderr := f.command("")
+	shell := exec.Command("sh", "-c", line)
+	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = cmd.Dir, cmd.Env, stdout, stderr
+	if err := shell.Run(); !errors.As(err, new(*exec.ExitError)) {
+		kt.Must(f.t, err)
+	}
+	pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), "…", ".*") + "$"
+	if shell.ProcessState.ExitCode() != wantCode || !regexp.MustCompile(pattern).MatchString(strings.TrimSpace(stdout.String())) {
+		f.t.Fatalf("$ %s\nexits %d and prints:\n%s%s\nand the page says:\n%s", line, shell.ProcessState.ExitCode(), stdout, stderr, want)
+	}
+}
+
+func checkLinks(t *testing.T, page, text string) {
+	for _, link := range regexp.MustCompile(`\]\(([^):#]+)[#)]`).FindAllStringSubmatch(text, -1) {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+			t.Errorf("a link leads nowhere: %v", err)
+		}
+	}
+}
+
+func TestTheDemoJudgesItsBoard(t *testing.T) {
+	output, err := exec.Command("sh", "../../docs/examples/board/demo.sh").CombinedOutput()
+	for _, want := range []string{"in-order: docs comes after api", "8 transitions: 5 passed, 3 refused", "verified 10 entries"} {
+		if err != nil || !strings.Contains(string(output), want) {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+}
