@@ -61,7 +61,7 @@ func (a *auditor) auditCommit(ctx context.Context, commit git.Commit, i invocati
 	a.check("Check 2.2", commit.ID, cmp.Or(
 		when(len(changes) != 1 || len(elsewhere) > 0, "it changes %d files, and should change only %s", len(changes), r.Page),
 		when(len(changes) == 1 && changes[0].Before.Mode != changes[0].After.Mode, "it changes the page's mode"),
-		when(before.Apply(patches).Text() != after.Text(), "it changes %s by more, or less, than the change set", r.Page),
+		when(before.Splice(patches) != after.Text(), "it changes %s by more, or less, than the change set", r.Page),
 	))
 	// Set beside the page with only the ruled patches made, the commit may differ in no claim.
 	fault := cmp.Or(body.Claims.fault(page.Changed(before.Apply(ruled).Page, after, before)), a.claimsChanged(ctx, commit, elsewhere, body.Claims))

@@ -70,7 +70,10 @@ func TestKilledWriter(t *testing.T) {
 	for step := 1; ; step++ {
 		w := newStoredWorld(t)
 		round := w.quietRound()
-		out := w.repairInChild(round, fmt.Sprintf(`step() { echo >>"$dir/steps"; [ $(wc -l <"$dir/steps") = %d ] && kill -9 $PPID && exit; }
+		out := w.repairInChild(round, fmt.Sprintf(`step() {
+				for n in $(seq 99); do mkdir "$dir/$n" 2>/dev/null && break; done # two runs at once get two numbers
+				[ $n = %d ] && kill -9 $PPID && exit
+			}
 			case "$*" in *commit-tree*) step; esac
 			"$git" "$@"; status=$?; step; exit $status`, step))
 		if !strings.Contains(out, "signal: killed") {

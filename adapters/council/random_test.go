@@ -144,7 +144,7 @@ func (d *driver) triage(r *playedRound, f *playedFinding) {
 	routed := council.Triage{Class: class, Kind: "B", Blame: "fresh", Side: "english", Disposition: "route", Reason: "later"}
 	cured := cure(class, dial.target, careless(d, dial.anchor, "absent"), fmt.Sprintf("%s #%d", dial.anchor, d.IntN(1000)))
 	t := pick(d, rejection(class), routed, cured, cured)
-	if t.Side = pick(d, "english", "english", "english", "both", "model"); len(f.triages) == 1 && d.IntN(3) > 0 {
+	if t.Side = pick(d, "english", "english", "english", "both", "model", "model"); len(f.triages) == 1 && d.IntN(3) > 0 {
 		t = f.triages[0]
 	}
 	turn := min(len(f.triages), 2)
@@ -165,14 +165,14 @@ func (d *driver) repair(r *playedRound) {
 		if d.IntN(4) == 0 {
 			omit = append(omit, f.id)
 		}
-		for _, t := range f.triages {
-			if t.Patch != nil {
-				rogue = append(rogue, page.Patch{ID: t.Patch.ID, Finding: pick(d, f.id, f.id, ""), Fragments: t.Patch.Fragments})
+		for i, t := range f.triages {
+			if t.Patch != nil && (t.Side == "model" || i < len(f.triages)-1) {
+				rogue = append(rogue, page.Patch{ID: t.Patch.ID, Finding: careless(d, f.id, ""), Fragments: t.Patch.Fragments})
 			}
 		}
 	}
 	patches, err := d.Draft(d.Context(), r.Round, omit)
-	if len(rogue) > 0 && d.IntN(3) == 0 {
+	if len(rogue) > 0 && d.IntN(2) == 0 {
 		patches = append(patches, pick(d, rogue...))
 	}
 	d.hold("7.1: a draft can be made", err == nil)
@@ -230,7 +230,7 @@ func (d *driver) step() {
 	}
 	r := careless(d, d.rounds[len(d.rounds)-1], d.rounds[max(0, len(d.rounds)-3):]...)
 	switch roll, wanting := d.IntN(200), r.wanting(); {
-	case roll == 0:
+	case roll == 0 || r.settled && roll > 180:
 		d.text = strings.Replace(d.text, "annoys", "annoys, yes,", 1)
 		d.git.Commit(lift, d.text)
 	case roll < 4 || r.text != d.text && roll < 120:

@@ -3,6 +3,7 @@ package council
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/writ-policy/writ/adapters/git"
@@ -45,7 +46,7 @@ type changedFile struct {
 // Repair commits a settled round's patches as one change, if the policy lets it.
 //
 // It asks twice. The first time the gate has not run, and a call that is refused for anything else ends there.
-// Then it builds the tree and runs the gate, outside any transaction, and the intent is judged afresh.
+// Then it runs the gate, outside any transaction, and the intent is judged afresh.
 func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, patches []page.Patch) (Answer, error) {
 	var set settings
 	var r *round
@@ -60,7 +61,7 @@ func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, p
 	if fragments > maxFragments {
 		return Invalid(fmt.Errorf("%d fragments are more than the limit of %d", fragments, maxFragments)), nil
 	}
-	repaired, err := c.observePatches(ctx, set, body, patches)
+	unbuilt, err := c.observePatches(ctx, set, body, patches)
 	body.Unavailable = unavailable(err)
 
 	nonce := mint("", 16)
@@ -74,7 +75,7 @@ func (c *Council) Repair(ctx context.Context, caller kernel.Signer, id string, p
 	if err != nil || !ready {
 		return answer, err
 	}
-	if body.Unavailable = unavailable(c.observeTree(ctx, body, []byte(repaired))); body.Unavailable == "" {
+	if body.Unavailable = unavailable(unbuilt); body.Unavailable == "" {
 		body.Gate = c.runGate(ctx, set.Gate, body.Parent, body.Tree)
 	}
 	var deadline time.Time
@@ -94,18 +95,22 @@ func (c *Council) warm(s *session) {
 	c.warming.Do(func() { go s.Policy().Warm(commits, "intend") })
 }
 
-// observePatches reads the head and places the patches on the page there. It returns the repaired text.
-func (c *Council) observePatches(ctx context.Context, set settings, body *intent, patches []page.Patch) (text string, err error) {
-	if body.Branch, body.Parent, err = c.head(ctx, set.Branch); err != nil {
-		return "", err
+// observePatches reads the head, places the patches on the page there, and has git build their tree meanwhile.
+// A failure to build it is apart from a failure to read, since it has a later place in the order of refusals.
+func (c *Council) observePatches(ctx context.Context, set settings, body *intent, patches []page.Patch) (unbuilt, unread error) {
+	if body.Branch, body.Parent, unread = c.head(ctx, set.Branch); unread != nil {
+		return nil, unread
 	}
-	atHead, err := c.readPage(ctx, body.Parent, body.Page)
-	if body.AtHead = atHead.digest; err != nil || len(patches) > set.PatchCap {
-		return "", err
+	atHead, unread := c.readPage(ctx, body.Parent, body.Page)
+	if body.AtHead = atHead.digest; body.AtHead == "" || len(patches) > set.PatchCap {
+		return nil, unread
 	}
+	var building sync.WaitGroup
+	building.Go(func() { unbuilt = c.observeTree(ctx, body, []byte(atHead.parsed().Splice(patches))) })
 	result := atHead.parsed().Apply(patches)
 	body.Patches, body.Stated, body.Opened, body.Fault = result.Effects, result.Stated, result.Opened, result.Fault
-	return result.Text(), nil
+	building.Wait()
+	return unbuilt, nil
 }
 
 // observeTree builds the repair tree, and asks git how it differs from the head.

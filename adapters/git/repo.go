@@ -3,6 +3,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,11 +60,11 @@ func (r Repo) run(ctx context.Context, c command) ([]byte, error) {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stderr = &stderr
 	if c.input != nil {
 		cmd.Stdin = bytes.NewReader(c.input)
 	}
-	err := cmd.Run()
+	err := drain(cmd, &stdout)
 	var exit *exec.ExitError
 	switch {
 	case err == nil:
@@ -75,6 +76,20 @@ func (r Repo) run(ctx context.Context, c command) ([]byte, error) {
 		return nil, &failure{verb: c.args[0], stderr: said, status: exit.ExitCode()}
 	}
 	return nil, fmt.Errorf("git %s: %w", c.args[0], err)
+}
+
+// drain reads the output to its end before it waits. A goroutine that waits for a process keeps one of Go's
+// processors for milliseconds, and on a small machine the one that feeds git then stands still.
+func drain(cmd *exec.Cmd, stdout *bytes.Buffer) error {
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	_, unread := stdout.ReadFrom(pipe)
+	return cmp.Or(cmd.Wait(), unread)
 }
 
 // line runs a command that prints one line, and returns that line.

@@ -63,13 +63,16 @@ type edit struct {
 	placed *Placement
 }
 
-// Apply makes the patches one change to the page.
-func (p *Page) Apply(patches []Patch) *Result {
-	result := &Result{Effects: make([]Effect, len(patches))}
-	var edits []edit
+// Splice returns the text that Apply would give, without reading it.
+func (p *Page) Splice(patches []Patch) string {
+	_, edits := p.placeAll(patches)
+	return splice(p.text, span{0, len(p.text)}, edits)
+}
+
+func (p *Page) placeAll(patches []Patch) (effects []Effect, edits []edit) {
 	for i, patch := range patches {
 		placed := make([]Placement, len(patch.Fragments))
-		result.Effects[i] = Effect{Patch: patch, Placed: placed}
+		effects = append(effects, Effect{Patch: patch, Placed: placed})
 		for j, fragment := range patch.Fragments {
 			if e := p.place(fragment, &placed[j]); placed[j].Matches == 1 {
 				e.patch = i
@@ -77,8 +80,13 @@ func (p *Page) Apply(patches []Patch) *Result {
 			}
 		}
 	}
-	edits = withoutOverlaps(edits)
-	result.Page = Parse(splice(p.text, span{0, len(p.text)}, edits))
+	return effects, withoutOverlaps(edits)
+}
+
+// Apply makes the patches one change to the page.
+func (p *Page) Apply(patches []Patch) *Result {
+	effects, edits := p.placeAll(patches)
+	result := &Result{Page: p.edited(edits), Effects: effects}
 	names := &naming{pages: []*Page{p, result.Page}}
 	for _, effect := range result.Effects {
 		for j, fragment := range effect.Patch.Fragments {
@@ -139,6 +147,7 @@ func splice(text string, part span, edits []edit) string {
 	at := part.start
 	for _, e := range edits {
 		if e.start >= part.start && e.end <= part.end {
+			out.Grow(part.end - at + len(e.new))
 			out.WriteString(text[at:e.start])
 			out.WriteString(e.new)
 			at = e.end

@@ -1,9 +1,12 @@
 package page
 
 import (
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func patchOf(target, old, new string) Patch { return Patch{Fragments: []Fragment{{target, old, new}}} }
@@ -90,6 +93,22 @@ func TestDisturbedSitesAreChargedToTheirPatch(t *testing.T) {
 	twice := Parse(lift(t)).Apply([]Patch{patchOf("[Call]", "Summons", "<!--"), patchOf("Invariants", "### Invariants", "<!--")})
 	if got := names(twice.Effects[1].Disturbs); !strings.Contains(got, "Check 1.1") {
 		t.Errorf("two patches that each hide the same sites: %q", got)
+	}
+}
+
+func TestEditedPageReadsAsAWhole(t *testing.T) {
+	p, random := Parse(lift(t)), rand.New(rand.NewPCG(1, 2))
+	marks := []string{"", "x", "\n", "```", "\n```\n", "\n<!--", "-->\n", "\n## h\n", "\n---\n", "\n- ", "  ", "#"}
+	for range 2000 {
+		var edits []edit
+		for at := random.IntN(600); at < len(p.text)-9; at += 9 + random.IntN(900) {
+			if part := (span{at, at + 1 + random.IntN(8)}); utf8.ValidString(part.of(p.text)) {
+				edits = append(edits, edit{span: part, new: marks[random.IntN(len(marks))]})
+			}
+		}
+		if got := p.edited(edits); !reflect.DeepEqual(got.sites, Parse(got.text).sites) {
+			t.Fatalf("it reads otherwise as a whole:\n%s", got.text)
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ func (p *Page) findDisturbed(result *Result, edits []edit, names *naming) {
 		if len(others) == len(edits) {
 			continue
 		}
-		charged[i] = differing(Parse(splice(p.text, span{0, len(p.text)}, others)), result.Page)
+		charged[i] = differing(p.edited(others), result.Page)
 		explained := map[[2]string]bool{}
 		for _, s := range charged[i] {
 			explained[[2]string{s.Kind, s.Name}] = true
@@ -68,10 +68,11 @@ func (p *Page) stayedLocal(result *Result, edits []edit) (born map[int][]*site, 
 			after = after[1:]
 			continue
 		}
-		for text, fits := p.expected(s, own), true; text != ""; after = after[1:] {
+		for text := p.expected(s, own); text != ""; after = after[1:] {
 			if len(after) == 0 || after[0].Kind != Rule || !sameSection(s, after[0]) {
 				return nil, false
 			}
+			var fits bool
 			if text, fits = strings.CutPrefix(text, result.textOf(after[0])); !fits {
 				return nil, false
 			}

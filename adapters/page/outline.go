@@ -51,6 +51,8 @@ type block struct {
 	kind  blockKind
 	level int
 	name  string
+	// anchor marks a heading that nothing encloses, so that nothing before it bears on what follows.
+	anchor bool
 }
 
 // hidingHTML opens only the HTML blocks that hide their lines. Markdown goes on inside the others, such as a fold.
@@ -107,10 +109,15 @@ type outline struct {
 	end    int
 }
 
-func outlineOf(page string) []block {
-	o := outline{text: page, blocks: make([]block, 0, strings.Count(page, "\n\n"))}
+// preamble is the length of the byte-order mark and the front matter.
+func preamble(page string) int {
 	start := len(page) - len(strings.TrimPrefix(page, "\ufeff"))
-	start += len(frontMatter().FindString(page[start:]))
+	return start + len(frontMatter().FindString(page[start:]))
+}
+
+func outlineOf(page string) []block {
+	o := outline{text: page, blocks: make([]block, 0, 2*strings.Count(page, "\n\n"))}
+	start := preamble(page)
 	o.add(block{span: span{0, start}, kind: opaque})
 	source := []byte(page[start:])
 	var visit func(ast.Node)
@@ -132,6 +139,7 @@ func outlineOf(page string) []block {
 		}
 		if lines := node.Lines(); lines.Len() > 0 {
 			b.span = o.wholeLines(start+lines.At(0).Start, start+lines.At(lines.Len()-1).Stop)
+			b.anchor = b.kind == heading && node.Parent().Parent() == nil && strings.HasPrefix(b.of(page), strings.Repeat("#", b.level)+" ")
 			o.add(b)
 		}
 	}

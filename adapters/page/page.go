@@ -46,8 +46,9 @@ type Page struct {
 	// Fault says why a council cannot work on it. It is empty if one can.
 	Fault string
 
-	text  string
-	sites []*site
+	text   string
+	blocks []block
+	sites  []*site
 	// records holds those of the sites that are records.
 	records []*site
 	// body is the length of what precedes the Status and the Ledger.
@@ -55,12 +56,15 @@ type Page struct {
 }
 
 // Parse reads any bytes.
-func Parse(text string) *Page {
+func Parse(text string) *Page { return parse(text, outlineOf) }
+
+func parse(text string, outline func(string) []block) *Page {
 	p := &Page{text: text, Fault: unreadable(text)}
 	if p.Fault != "" {
 		return p
 	}
-	blocks := outlineOf(text)
+	blocks := outline(text)
+	p.blocks = blocks
 	layout := findRecords(text, blocks)
 	p.body = layout.start
 	r := reader{Page: p, layout: layout}

@@ -3,6 +3,7 @@ package page
 import (
 	"errors"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -127,6 +128,9 @@ func FuzzApply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, target, old, new string) {
 		p := Parse(text)
 		result := p.Apply([]Patch{{Fragments: []Fragment{{target, old, new}}}})
+		if whole := Parse(result.text); !reflect.DeepEqual(whole.sites, result.sites) || whole.Fault != result.Fault {
+			t.Fatal("the page reads otherwise as a whole")
+		}
 		covered := 0
 		for _, s := range result.sites {
 			covered += len(result.textOf(s))
