@@ -46,7 +46,7 @@ $(foreach module,$(OPA) $(REGAL) $(ACTIONLINT),$(call tool,$(module))):
 lint-policies: build $(call tool,$(OPA)) $(call tool,$(REGAL))
 	bin/writ lint
 	$(call tool,$(OPA)) fmt --list --fail policies
-	REGAL_DISABLE_VERSION_CHECK=1 $(call tool,$(REGAL)) lint policies
+	REGAL_DISABLE_VERSION_CHECK=true $(call tool,$(REGAL)) lint policies
 
 lint-workflow: $(call tool,$(ACTIONLINT))
 	$< docs/examples/ci/writ.yml

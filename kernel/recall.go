@@ -23,3 +23,11 @@ func (s *Session) Recall(e facts.Entry) error {
 	e.Seq = max(e.Seq, s.head.Size+1)
 	return s.enter(&e, nil)
 }
+
+// JudgeBy is Judge by another policy, over the same facts. That policy must fold like the session's own.
+func (s *Session) JudgeBy(p *Policy, t Transition) Decision {
+	own := s.policy
+	defer func() { s.policy = own }()
+	s.policy = p
+	return s.Judge(t)
+}

@@ -45,7 +45,7 @@ policy asks for. It never prompts. It exits 0 once the policy is in force, and 3
 	return cmd
 }
 
-// A longer journal is not replayed unasked, since a replay holds it in memory twice.
+// A longer journal is not replayed unasked, since a replay holds it in memory.
 const maxReplayedToRatify = 250_000
 
 // showChanges prints what `writ review` would of the policy in force and the incoming one, over the journal.

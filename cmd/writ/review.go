@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/files"
+	"github.com/writ-policy/writ/adapters/git"
 	"github.com/writ-policy/writ/adapters/reports"
 	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/kernel"
@@ -55,9 +56,14 @@ func (a *app) openBase(f *reviewFlags) (*suite.Project, *suite.Setup, error) {
 		return nil, nil, errors.New("name the policy to compare with, as in --base origin/main or --base DIR")
 	}
 	for _, folder := range []string{filepath.Join(f.base, workspace.Policies), f.base} {
-		if info, err := os.Stat(folder); err == nil && info.IsDir() {
-			return openPolicy(suite.Disk, folder)
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			continue
 		}
+		// Otherwise a pull request could add a folder named origin/main, and be compared with that.
+		if _, err := (git.Repo{}).Resolve(a.ctx, f.base); err == nil {
+			return nil, nil, fmt.Errorf("--base %s is both a folder and a revision; write ./%[1]s for the folder, or %[1]s^0 for the revision", f.base)
+		}
+		return openPolicy(suite.Disk, folder)
 	}
 	snapshot, err := a.snapshot(f.base, false)
 	if err != nil {

@@ -3,6 +3,7 @@ package policy
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/writ-policy/writ/facts/value"
@@ -72,4 +73,15 @@ func (p *Policy) RegoReached(registers ...*Register) map[Pos]bool {
 // RuleFiles lists the YAML files that hold rules, which are the registers' and std's, and the Rego files.
 func (b Bundle) RuleFiles() (yaml, rego []string) {
 	return append(b.files(stdKind), b.files(registerKind)...), b.files(regoKind)
+}
+
+// FoldsLike reports whether two policies are sure to make the same records, indexes and totals of any history.
+func (p *Policy) FoldsLike(other *Policy) bool {
+	ours, err := p.Registers()
+	theirs, otherErr := other.Registers()
+	return err == nil && otherErr == nil && slices.EqualFunc(ours, theirs, func(a, b *Register) bool {
+		return a.Name == b.Name && p.Derivation(a.Name) == other.Derivation(a.Name) && slices.EqualFunc(a.Actions, b.Actions, func(x, y *Action) bool {
+			return x.Name == y.Name && x.To == y.To && slices.Equal(x.Sets, y.Sets) && (!a.Widens() && !b.Widens() || value.Equal(x.Schema, y.Schema))
+		})
+	})
 }

@@ -36,7 +36,7 @@ func (s *situation) rego(deny string, sure known) {
 			b.follow(branch.Body)
 			// A helper whose whole value is one read only passes the absence on.
 			for _, term := range []*ast.Term{branch.Head.Key, branch.Head.Value} {
-				if term != nil && (!isVar(term) || rule.Path().String() == deny) {
+				if term != nil && (!isVar(term) || rule.Ref().String() == deny) {
 					b.use(term, branch.Location)
 				}
 			}

@@ -3,6 +3,7 @@ package review
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -102,7 +103,7 @@ func compare(old, new *policy.Policy) ([]*change, error) {
 }
 
 // pairs yields the items of two lists that have the same name, and the others with nil.
-func pairs[T any](olds, news []*T, name func(*T) string) func(func(was, is *T) bool) {
+func pairs[T any](olds, news []*T, name func(*T) string) iter.Seq2[*T, *T] {
 	return func(yield func(was, is *T) bool) {
 		left := slices.Clone(olds)
 		for _, is := range news {
@@ -153,6 +154,7 @@ func (p place) values(prefix string, old, new value.Object) {
 		is, has := new[name]
 		wasObject, _ := was.(value.Object)
 		isObject, _ := is.(value.Object)
+		gained, lost := itemsLacking(is, was), itemsLacking(was, is)
 		switch {
 		case wasObject != nil && isObject != nil:
 			p.values(prefix+name+".", wasObject, isObject)
@@ -160,10 +162,23 @@ func (p place) values(prefix string, old, new value.Object) {
 			p.say(unproven, "%s%s is new: %s", prefix, name, shown(is))
 		case !has:
 			p.say(unproven, "%s%s is gone", prefix, name)
+		case len(gained)+len(lost) > 0:
+			p.say(unproven, "%s%s gains %s and loses %s", prefix, name, shown(gained), shown(lost))
 		case !value.Equal(was, is):
 			p.say(unproven, "%s%s changes from %s to %s", prefix, name, shown(was), shown(is))
 		}
 	}
+}
+
+// itemsLacking lists the items of one list that another lacks. It is empty unless both are lists.
+func itemsLacking(all, from any) []any {
+	items, _ := all.([]any)
+	others, isList := from.([]any)
+	has := map[string]bool{}
+	for _, other := range others {
+		has[string(value.Append(nil, other))] = true
+	}
+	return slices.DeleteFunc(append([]any{}, items...), func(item any) bool { return !isList || has[string(value.Append(nil, item))] })
 }
 
 const maxShown = 200

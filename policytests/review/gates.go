@@ -164,7 +164,7 @@ func (p place) sameEvidence(name string, was, is *policy.Evidence) {
 	if wasErr != nil || isErr != nil {
 		p.expr("the quorum of "+name, was.Count, is.Count)
 	} else if wasCount != isCount {
-		p.say(by(wasCount, isCount), "%s now takes %d actors, not %d", name, isCount, wasCount)
+		p.say(by(wasCount, isCount), "%s now takes %s, not %d", name, reports.Count(isCount, "actor"), wasCount)
 	}
 	if was.Within != is.Within {
 		p.say(by(-cmp.Or(was.Within, math.MaxInt64), -cmp.Or(is.Within, math.MaxInt64)), "%s now counts for %s, not for %s", name, span(is.Within), span(was.Within))

@@ -3,8 +3,6 @@ package review
 import (
 	"cmp"
 	"iter"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/writ-policy/writ/adapters/files"
@@ -12,75 +10,27 @@ import (
 	"github.com/writ-policy/writ/kernel"
 )
 
-// A Flip is a transition to which the two policies give different verdicts. It is also its own line of JSON.
-type Flip struct {
-	Kind     string        `json:"kind"`
-	Before   facts.Verdict `json:"before"`
-	After    facts.Verdict `json:"after"`
-	Loosens  bool          `json:"loosens"`
-	Rules    []string      `json:"rules"`
-	Register string        `json:"register"`
-	Key      string        `json:"key"`
-	Action   string        `json:"action"`
-	Actor    string        `json:"actor"`
-	// Message is that of the first of the rules.
-	Message string `json:"message,omitempty"`
-	Source  string `json:"source,omitempty"`
-	Line    int    `json:"line,omitzero"`
-	Seq     int64  `json:"seq,omitzero"`
-	// Test names the test whose step it is; without one it is real history.
-	Test string `json:"test,omitempty"`
-}
-
-// An outcome is the part of a decision that a review compares.
-type outcome struct {
-	verdict  facts.Verdict
-	findings []facts.Finding
-}
-
-func outcomeOf(d *kernel.Decision) outcome {
-	if d.Err != nil {
-		return outcome{facts.Error, []facts.Finding{{Rule: "error", Effect: facts.Refuses, Message: d.Err.Error()}}}
-	}
-	return outcome{d.Verdict, d.Findings}
-}
-
-func leniency(v facts.Verdict) int { return slices.Index([]facts.Verdict{facts.Hold, facts.Pass}, v) }
-
-func newFlip(row *files.Row, before, after outcome) *Flip {
-	f := &Flip{
-		Kind: "flip", Before: before.verdict, After: after.verdict, Loosens: leniency(after.verdict) > leniency(before.verdict),
-		Register: row.Register, Key: row.Key, Action: row.Action, Actor: row.Actor, Source: row.Source, Line: row.Line,
-	}
-	if row.Entry != nil {
-		f.Seq = row.Entry.Seq
-	}
-	for _, side := range [][2]outcome{{before, after}, {after, before}} {
-		for _, found := range side[0].findings {
-			onBoth := slices.ContainsFunc(side[1].findings, func(o facts.Finding) bool { return o.Rule == found.Rule && o.Effect == found.Effect })
-			if name := cmp.Or(found.Decree, found.Rule); found.Blocks() && !onBoth && !slices.Contains(f.Rules, name) {
-				f.Rules, f.Message = append(f.Rules, name), cmp.Or(f.Message, found.Message)
-			}
-		}
-	}
-	return f
-}
-
 // A side is one policy's view of a history.
 type side struct {
 	*kernel.Session
+	by *kernel.Policy
 	// faults counts the entries that its indexes or totals fail on, and fault is the first.
 	faults int
 	fault  error
 }
 
+func newSide(p *kernel.Policy) *side { return &side{Session: kernel.NewSession(p), by: p} }
+
 // judge asks about a row as it was sent: a signature that counted then still does.
 func (s *side) judge(row *files.Row) outcome {
+	if !isJudged(row) {
+		return outcome{}
+	}
 	t := row.Transition
 	if row.Entry != nil {
 		t.Signature = ""
 	}
-	d := s.Judge(t)
+	d := s.JudgeBy(s.by, t)
 	return outcomeOf(&d)
 }
 
@@ -106,40 +56,54 @@ func isJudged(row *files.Row) bool { return row.Entry == nil || kernel.Judged(ro
 
 const batchSize = 512
 
-// A batch is rows on their way through both policies, which work on different batches at the same time.
+// A batch is rows on their way through both policies.
 type batch struct {
-	rows   []files.Row
-	before []outcome
-	err    error
+	rows  []files.Row
+	after []outcome
+	err   error
 }
 
 // Replay judges each row of one history under both policies, against the rows before it as they stand.
-func (r *Review) Replay(rows iter.Seq2[files.Row, error]) error {
-	read, judged := make(chan *batch, 4), make(chan *batch, 4)
-	old, new := &side{Session: kernel.NewSession(r.old)}, &side{Session: kernel.NewSession(r.new)}
-	go r.readBatches(rows, read)
+func (r *Review) Replay(rows iter.Seq2[files.Row, error]) (err error) {
+	batches := make(chan *batch, 4)
+	go r.readBatches(rows, batches)
+	new := newSide(r.new)
+	defer func() { r.unfolded, r.unfoldedFault = r.unfolded+new.faults, cmp.Or(r.unfoldedFault, new.fault) }()
+	if !r.old.FoldsLike(r.new) {
+		return r.replayApart(batches, newSide(r.old), new)
+	}
+	// One set of facts serves both, which halves the folding and the memory.
+	old := &side{Session: new.Session, by: r.old}
+	for b := range batches {
+		for i := range b.rows {
+			r.compareRow(old, &b.rows[i], new.judge(&b.rows[i]))
+			new.enter(&b.rows[i])
+		}
+		err = b.err
+	}
+	return err
+}
+
+// replayApart has the two policies work on different batches at the same time.
+func (r *Review) replayApart(batches <-chan *batch, old, new *side) (err error) {
+	judged := make(chan *batch, 4)
 	go func() {
 		defer close(judged)
-		for b := range read {
-			b.before = make([]outcome, len(b.rows))
+		for b := range batches {
 			for i := range b.rows {
-				if isJudged(&b.rows[i]) {
-					b.before[i] = old.judge(&b.rows[i])
-				}
-				old.enter(&b.rows[i])
+				b.after = append(b.after, new.judge(&b.rows[i]))
+				new.enter(&b.rows[i])
 			}
 			judged <- b
 		}
 	}()
-	var err error
 	for b := range judged {
 		for i := range b.rows {
-			r.compareRow(new, &b.rows[i], b.before[i])
+			r.compareRow(old, &b.rows[i], b.after[i])
+			old.enter(&b.rows[i])
 		}
 		err = b.err
 	}
-	r.unfolded += new.faults
-	r.unfoldedFault = cmp.Or(r.unfoldedFault, new.fault)
 	return err
 }
 
@@ -164,17 +128,20 @@ func (r *Review) readBatches(rows iter.Seq2[files.Row, error], to chan<- *batch)
 	to <- b
 }
 
-func (r *Review) compareRow(new *side, row *files.Row, before outcome) {
+func (r *Review) compareRow(old *side, row *files.Row, after outcome) {
 	r.Exported = r.Exported || row.Entry != nil
-	if isJudged(row) {
+	switch e := row.Entry; {
+	case !isJudged(row) && e.Erased:
+		r.erased++
+	case !isJudged(row):
+	case e != nil && !e.Imported && e.Policy == r.old.Digest() && e.Verdict == after.verdict: // the journal has the old policy's answer
 		r.replayed++
-		if after := new.judge(row); after.verdict != before.verdict {
+	default:
+		r.replayed++
+		if before := old.judge(row); after.verdict != before.verdict {
 			r.Flips = append(r.Flips, newFlip(row, before, after))
 		}
-	} else if row.Entry.Erased {
-		r.erased++
 	}
-	new.enter(row)
 }
 
 // Journal yields a store's entries as rows.
@@ -193,8 +160,4 @@ func Journal(s *kernel.Session) iter.Seq2[files.Row, error] {
 			}
 		}
 	}
-}
-
-func (f *Flip) group() string {
-	return f.Register + "/" + strings.Join(f.Rules, ", ") + "\n" + string(f.Before) + " " + string(f.After)
 }

@@ -1,7 +1,9 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 
 	"github.com/writ-policy/writ/adapters/files"
 	"github.com/writ-policy/writ/facts"
@@ -10,14 +12,16 @@ import (
 )
 
 // ReplayTests judges each step of one side's tests under the other side's policy too, against the history that
-// the test's own policy made. A step that both sides have counts once.
-func (r *Review) ReplayTests(tests *suite.Suite, other *suite.Project, areNew bool) error {
+// the test's own policy made. A step that both sides have counts once. It goes on after a test that the
+// other policy cannot be set up for, and returns the first such.
+func (r *Review) ReplayTests(tests *suite.Suite, other *suite.Project, areNew bool) (skipped error) {
 	for _, c := range tests.Cases {
 		setup, err := other.Like(c.Setup)
 		if err != nil {
-			return fmt.Errorf("%s: under the other policy: %w", c.Pos, err)
+			skipped = cmp.Or(skipped, fmt.Errorf("%s: under the other policy: %w", c.Pos, err))
+			continue
 		}
-		theirs := &side{Session: kernel.NewSession(setup.Policy)}
+		theirs := newSide(setup.Policy)
 		c.PlayThrough(c.Setup.Policy, func(s *kernel.Session, step *suite.Step, t kernel.Transition) func(*kernel.Decision) {
 			row := step.Row
 			if row.Transition = t; step.Expect == nil {
@@ -36,7 +40,7 @@ func (r *Review) ReplayTests(tests *suite.Suite, other *suite.Project, areNew bo
 			}
 		})
 	}
-	return nil
+	return skipped
 }
 
 // follow enters what another session has entered since seq: the step, and the uses of decrees that it spent.
@@ -58,7 +62,7 @@ func (s *side) follow(leader *kernel.Session, seq int64, row *files.Row, d *kern
 }
 
 func (r *Review) compareStep(c *suite.Case, step *suite.Step, row *files.Row, before, after outcome) {
-	id := fmt.Sprint(c.Name, step.Number, row.Digest(), before.verdict, after.verdict)
+	id := fmt.Sprint(path.Base(c.Pos.File), c.Name, step.Number, row.Digest(), before.verdict, after.verdict)
 	if step.Number == 0 || r.steps[id] {
 		return
 	}

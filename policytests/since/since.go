@@ -44,7 +44,7 @@ func (a *Added) refuse(rule, format string, args ...any) {
 
 // Compare reads files and folders as they are and as they were. If any actors are named, added rows must be theirs.
 func Compare(base *git.Snapshot, paths []string, options files.Options, actors []string) (*Comparison, error) {
-	names, err := list(base, paths)
+	names, wasThere, err := list(base, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +52,11 @@ func Compare(base *git.Snapshot, paths []string, options files.Options, actors [
 	// latest holds the rows added to each record, which no old row of that record may follow.
 	latest := map[[2]string][]int{}
 	for _, name := range names {
-		old, wasThere, err := read(base.Folder(path.Dir(name)), name, options)
-		if err != nil {
-			return nil, fmt.Errorf("at the base commit: %w", err)
+		var old []files.Row
+		if wasThere[name] {
+			if old, _, err = read(base.Folder(path.Dir(name)), name, options); err != nil {
+				return nil, fmt.Errorf("at the base commit: %w", err)
+			}
 		}
 		now, isThere, err := read(os.DirFS(path.Dir(name)), name, options)
 		if err != nil {
@@ -68,7 +70,7 @@ func Compare(base *git.Snapshot, paths []string, options files.Options, actors [
 			delete(latest, record)
 		}
 		c.Old = append(c.Old, old...)
-		if wasThere && !isThere {
+		if wasThere[name] && !isThere {
 			gone := Added{Row: files.Row{Source: name, Line: 1}}
 			if len(old) > 0 {
 				gone.Row = old[0]
@@ -131,7 +133,7 @@ func read(folder fs.FS, name string, options files.Options) (rows []files.Row, f
 	} else if err != nil {
 		return nil, false, fmt.Errorf("%s: %w", name, err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it is only read
 	if info, err := file.Stat(); err != nil || info.IsDir() {
 		return nil, false, err
 	}
@@ -145,21 +147,23 @@ func read(folder fs.FS, name string, options files.Options) (rows []files.Row, f
 }
 
 // list gives the files that are or were at the paths: in the order of the paths, and by name within a folder.
-func list(base *git.Snapshot, paths []string) ([]string, error) {
-	var all []string
-	seen := map[string]bool{}
+func list(base *git.Snapshot, paths []string) (all []string, wasThere map[string]bool, err error) {
+	seen, wasThere := map[string]bool{}, map[string]bool{}
 	for _, root := range paths {
 		if _, inside := base.Locate(root); !inside || root == "-" {
-			return nil, fmt.Errorf("%s is not in this repository, so --since cannot tell which of its rows are new", root)
+			return nil, nil, fmt.Errorf("%s is not in this repository, so --since cannot tell which of its rows are new", root)
 		}
 		root = path.Clean(filepath.ToSlash(root))
 		was, wasErr := walk(base.Folder, root)
 		is, isErr := walk(os.DirFS, root)
 		if err := errors.Join(wasErr, isErr); err != nil {
-			return nil, fmt.Errorf("%s: %w", root, err)
+			return nil, nil, fmt.Errorf("%s: %w", root, err)
 		}
 		if len(was)+len(is) == 0 {
-			return nil, fmt.Errorf("there is no file of transitions at %s, now or at the base commit", root)
+			return nil, nil, fmt.Errorf("there is no file of transitions at %s, now or at the base commit", root)
+		}
+		for _, name := range was {
+			wasThere[name] = true
 		}
 		for _, name := range slices.Sorted(slices.Values(append(was, is...))) {
 			if place, _ := base.Locate(name); !seen[place] {
@@ -167,7 +171,7 @@ func list(base *git.Snapshot, paths []string) ([]string, error) {
 			}
 		}
 	}
-	return all, nil
+	return all, wasThere, nil
 }
 
 func walk(tree func(folder string) fs.FS, root string) (names []string, err error) {
