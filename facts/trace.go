@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 )
 
 // A Node is an object whose members are worked out when they are read.
@@ -46,6 +47,7 @@ type Trace struct {
 	Detailed bool
 
 	lookups []lookup
+	noted   map[string]bool
 }
 
 // A Read is one fact that a rule read. A nil Value with Absent set means that there was none.
@@ -68,12 +70,24 @@ const (
 )
 
 // Reset starts the trace of another rule.
-func (t *Trace) Reset() { t.Cites, t.lookups, t.Reads, t.Fault = t.Cites[:0], t.lookups[:0], nil, nil }
+func (t *Trace) Reset() {
+	t.Cites, t.lookups, t.Reads, t.noted, t.Fault = t.Cites[:0], t.lookups[:0], nil, nil, nil
+}
 
-func (t *Trace) cite(seq int64) {
-	if n := len(t.Cites); seq > 0 && (n == 0 || t.Cites[n-1] != seq) && n < 1<<16 {
-		t.Cites = append(t.Cites, seq)
+// Cite notes that the rule rests on some entries. What a very long loop goes on to read is left out.
+func (t *Trace) Cite(seqs ...int64) {
+	for _, seq := range seqs {
+		if n := len(t.Cites); seq > 0 && (n == 0 || t.Cites[n-1] != seq) && n < 1<<16 {
+			t.Cites = append(t.Cites, seq)
+		}
 	}
+}
+
+// Latest sorts cites in place, and returns those that a finding would keep.
+func Latest(cites []int64) []int64 {
+	slices.Sort(cites)
+	cites = slices.Compact(cites)
+	return cites[max(0, len(cites)-maxCites):]
 }
 
 func (t *Trace) fault(err error) {
@@ -83,7 +97,14 @@ func (t *Trace) fault(err error) {
 }
 
 func (t *Trace) note(v any, found bool, path ...string) {
-	if t.Detailed && !slices.ContainsFunc(t.Reads, func(r Read) bool { return slices.Equal(r.Path, path) }) {
+	if !t.Detailed {
+		return
+	}
+	if t.noted == nil {
+		t.noted = map[string]bool{}
+	}
+	if key := strings.Join(path, separator); !t.noted[key] {
+		t.noted[key] = true
 		t.Reads = append(t.Reads, Read{Path: slices.Clone(path), Value: Expand(v), Absent: !found})
 	}
 }
@@ -99,7 +120,5 @@ func (t *Trace) Cited() []int64 {
 	if len(cites) == 0 {
 		return nil
 	}
-	slices.Sort(cites)
-	cites = slices.Compact(cites)
-	return cites[max(0, len(cites)-maxCites):]
+	return slices.Clone(Latest(cites))
 }

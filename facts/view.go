@@ -58,7 +58,7 @@ func (n *historiesNode) Member(key string) (any, bool) {
 		n.set.Trace.note(nil, false, n.name, "history", key)
 		return nil, false
 	}
-	n.set.Trace.cite(r.Head)
+	n.set.Trace.Cite(r.Head)
 	n.set.Trace.note(r.Count, true, n.name, "history", key, "length")
 	return r.facts(), true
 }

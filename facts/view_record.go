@@ -15,7 +15,7 @@ func (r *Record) Node() Node { return (*recordNode)(r) }
 // read notes that a rule read one fact of the record, which rests on the entry seq.
 func (r *Record) read(seq int64, v any, found bool, path ...string) (any, bool) {
 	trace := &r.register.set.Trace
-	trace.cite(seq)
+	trace.Cite(seq)
 	if trace.Detailed {
 		trace.note(v, found, append([]string{r.register.name, "records", r.Key}, path...)...)
 	}
@@ -83,7 +83,7 @@ func (n *lastsNode) Member(action string) (any, bool) {
 	if last == nil {
 		return r.read(0, nil, false, "last", action)
 	}
-	r.register.set.Trace.cite(last.Seq)
+	r.register.set.Trace.Cite(last.Seq)
 	return &lastNode{record: r, last: last}, true
 }
 
@@ -142,7 +142,7 @@ func (f *fact) Member(name string) (any, bool) {
 	default:
 		return nil, false
 	}
-	trace.cite(e.Seq)
+	trace.Cite(e.Seq)
 	if trace.Detailed {
 		trace.note(v, true, f.register.name, "history", e.Key, "#"+strconv.FormatInt(e.Seq, 10), name)
 	}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
@@ -69,16 +70,34 @@ func (j *judge) evidenceGate(e *policy.Evidence) (gate value.Object, err error) 
 	if err != nil {
 		return nil, err
 	}
-	candidates, withdrawals := []any{}, []any{}
-	for _, entry := range j.session.facts.Record(e.Register, value.Text(key)).History() {
-		if slices.Contains(e.Actions, entry.Action) {
-			candidates = append(candidates, &candidate{Node: j.session.facts.EntryNode(entry), entry: entry, gate: e, judge: j})
-		} else if entry.Action == e.WithdrawnBy {
-			withdrawals = append(withdrawals, j.session.facts.EntryNode(entry))
+	holder := j.session.facts.Record(e.Register, value.Text(key))
+	gate["candidates"] = &evidenceNode{j, e, holder, e.Actions}
+	gate["withdrawals"] = &evidenceNode{j, e, holder, []string{e.WithdrawnBy}}
+	return gate, nil
+}
+
+// An evidenceNode has, under any seq, the entries of some actions that came after it. It adds those among the
+// few entries before, so that std can say why they came too early.
+type evidenceNode struct {
+	judge   *judge
+	gate    *policy.Evidence
+	holder  *facts.Record
+	actions []string
+}
+
+const earlierEntries = 16
+
+func (*evidenceNode) Names() []string { return nil }
+
+func (n *evidenceNode) Member(seq string) (any, bool) {
+	after, err := strconv.ParseInt(seq, 10, 64)
+	candidates := []any{}
+	for _, entry := range n.holder.HistoryAfter(after, earlierEntries) {
+		if slices.Contains(n.actions, entry.Action) {
+			candidates = append(candidates, &candidate{Node: n.judge.session.facts.EntryNode(entry), entry: entry, gate: n.gate, judge: n.judge})
 		}
 	}
-	gate["candidates"], gate["withdrawals"] = candidates, withdrawals
-	return gate, nil
+	return candidates, err == nil
 }
 
 // A candidate is an entry that may count as evidence.

@@ -177,6 +177,16 @@ func (s *countingStore) Read(ctx context.Context) (facts.Tx, error) {
 	return counter{tx, &s.rows}, err
 }
 
+func readsOfCheck(t *testing.T, j *kt.Journal, line, outcome string) int {
+	store := &countingStore{Store: j.Store()}
+	journal, err := kernel.Open(t.Context(), store)
+	kt.Must(t, err)
+	decisions, err := journal.Check(t.Context(), kt.Parse(t, line))
+	kt.Must(t, err)
+	kt.Expect(t, decisions[0], outcome)
+	return store.rows
+}
+
 func TestACheckReadsNoMoreOfALongJournal(t *testing.T) {
 	files := policy.Bundle{"p.rego": `package p
 deny contains "no" if data.facts.r.records[input.body.other].state == "new"`, "r.yaml": `register: r
@@ -194,13 +204,7 @@ rules:
 		}
 		_, err := j.Append(t.Context(), history...)
 		kt.Must(t, err)
-		store := &countingStore{Store: j.Store()}
-		journal, err := kernel.Open(t.Context(), store)
-		kt.Must(t, err)
-		decisions, err := journal.Check(t.Context(), kt.Parse(t, `r 1 do ann {"other":"2"}`))
-		kt.Must(t, err)
-		kt.Expect(t, decisions[0], "pass")
-		return store.rows
+		return readsOfCheck(t, j, `r 1 do ann {"other":"2"}`, "pass")
 	}
 	if short, long := reads(100), reads(10_000); short != long {
 		t.Errorf("a check reads %d rows of a short journal, and %d of a long one", short, long)
@@ -225,5 +229,22 @@ func TestALargeBodyIsConvertedOnceForAllRules(t *testing.T) {
 	}
 	if one, many := allocations(1), allocations(100); many > 1.5*one {
 		t.Errorf("%.0f allocations under one rule, and %.0f under a hundred", one, many)
+	}
+}
+
+func TestAGateReadsOnlyTheEndOfALongHistory(t *testing.T) {
+	reads := func(rounds int) int {
+		j := kt.New(t, nil, policy.Bundle{"r.yaml": "register: r\nactions: {open: {}, ok: {}, pay: {evidence: [{id: ok, action: ok, signed: false}]}}"})
+		history := []kernel.Transition{kt.Parse(t, "r k open ann")}
+		for range rounds {
+			history = append(history, kt.Parse(t, "r k ok bob"), kt.Parse(t, "r k pay ann"))
+		}
+		decisions, err := j.Append(t.Context(), history...)
+		kt.Must(t, err)
+		kt.Expect(t, decisions[len(history)-1], "pass")
+		return readsOfCheck(t, j, "r k pay ann", "refuse ok")
+	}
+	if short, long := reads(100), reads(2000); short != long {
+		t.Errorf("a gate reads %d rows of a short history, and %d of a long one", short, long)
 	}
 }

@@ -109,7 +109,9 @@ func verdictOf(findings []facts.Finding) facts.Verdict {
 func (j *judge) run(stage *policy.Stage, steps []policy.Step) ([]policy.Step, error) {
 	for i := range steps {
 		step := &steps[i]
-		j.trace.Reset()
+		if j.trace.Reset(); j.explained != nil {
+			j.lets.reset() // so that each rule shows all its reads
+		}
 		outcome, message, err := j.try(step)
 		if j.explained != nil {
 			err = j.explained.add(stage, step, outcome, j.trace.Reads, err)

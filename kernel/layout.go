@@ -96,6 +96,9 @@ func (c *catalog) plain(e *policy.Expr) (any, error) {
 	return v, err
 }
 
+// maxIndexValue leaves room for a short prefix on the longest name.
+const maxIndexValue = facts.MaxName + 16
+
 // names runs an expression that gives an index's values or a total's groups. places holds where each stood,
 // if it gave a list.
 func (c *catalog) names(e *policy.Expr) (names []string, places []int, err error) {
@@ -111,7 +114,7 @@ func (c *catalog) names(e *policy.Expr) (names []string, places []int, err error
 		case []any, value.Object:
 			return nil, nil, fmt.Errorf("it gave %s where text, a number or a boolean is needed", value.Kind(item))
 		}
-		if names = append(names, value.Text(item)); len(names[len(names)-1]) > facts.MaxName {
+		if names = append(names, value.Text(item)); len(names[len(names)-1]) > maxIndexValue {
 			return nil, nil, errors.New("it gave a value that is longer than the limit of 1 KiB")
 		}
 		if isList {

@@ -29,7 +29,7 @@ func (n *observedNode) Member(name string) (any, bool) {
 		faults, err := j.schemaFaults()
 		return orError(celexpr.Texts(faults), err)
 	case "latest":
-		j.trace.Cites = append(j.trace.Cites, j.record.Head)
+		j.trace.Cite(j.record.Head)
 		return j.record.Head, true
 	case "revised":
 		return j.record.Revised(), true
@@ -69,7 +69,7 @@ func (j *judge) earlierSeen() (any, error) {
 	if e == nil {
 		return nil, err
 	}
-	j.trace.Cites = append(j.trace.Cites, e.Seq)
+	j.trace.Cite(e.Seq)
 	return value.Object{"seq": e.Seq, "same": same}, nil
 }
 

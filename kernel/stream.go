@@ -59,7 +59,7 @@ func SubmitAll[T any](s *Session, rows iter.Seq2[T, error], transition func(*T) 
 
 const (
 	chunkItems = 256
-	chunkBytes = 4 << 20
+	chunkBytes = 512 << 10
 )
 
 // A pipeline reads items and prepares them on another goroutine, or on all cores where they are costly, and

@@ -67,7 +67,7 @@ func (j *judge) let(v celexpr.Var, let *policy.Let) any {
 	c := &j.lets
 	for i := range c.values {
 		if known := &c.values[i]; known.variable == v {
-			j.trace.Cites = append(j.trace.Cites, c.cites[known.from:known.to]...)
+			j.trace.Cite(c.cites[known.from:known.to]...)
 			return known.result
 		}
 	}
@@ -80,11 +80,10 @@ func (j *judge) let(v celexpr.Var, let *policy.Let) any {
 	if c.depth--; err != nil {
 		return err
 	}
-	if !j.trace.Detailed { // each rule of an explanation shows its own reads
-		from := len(c.cites)
-		c.cites = append(c.cites, j.trace.Cites[cited:]...)
-		c.values = append(c.values, letValue{v, result, from, len(c.cites)})
-	}
+	from := len(c.cites)
+	c.cites = append(c.cites, facts.Latest(j.trace.Cites[cited:])...)
+	j.trace.Cites = append(j.trace.Cites[:cited], c.cites[from:]...)
+	c.values = append(c.values, letValue{v, result, from, len(c.cites)})
 	return result
 }
 

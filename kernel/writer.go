@@ -14,7 +14,7 @@ import (
 // Entries go to the store in batches of this many, or of this many bytes of bodies.
 const (
 	batchEntries = 1024
-	batchBytes   = 8 << 20
+	batchBytes   = 1 << 20
 )
 
 // A writer hashes and stores a transaction's entries, a batch at a time, while the next are being judged.

@@ -171,7 +171,7 @@ func TestDeclarationsAreHeldAgainstEachOther(t *testing.T) {
 		"rules: [{id: x, require: true, message: '{{ input.key'}]":    `not closed`,
 		"rules: [{id: x, require: true}, {id: x, require: true}]":     `already judges a`,
 		"rules: [{id: x, require: ! has(input.id)}]":                  `put the expression in quotes`,
-		"rules: [{id: x, require: !input.signed }]":         `put the expression in quotes`,
+		"rules: [{id: x, require: !input.signed }]":                   `put the expression in quotes`,
 		"let: {x: y, y: x}":                           `in terms of itself`,
 		"indexes: {x: input.actor}":                   `"input" is not a name`,
 		"totals: {x: {sum: 1, within: 1h}}":           "`within` needs `on`",

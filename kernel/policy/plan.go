@@ -264,15 +264,8 @@ func (n *registersNode) Member(name string) (any, bool) {
 	}, true
 }
 
-// RegisterNames lists the registers that can be read, sorted.
-func (p *Policy) RegisterNames() []string {
-	registers, _ := p.Registers()
-	names := make([]string, len(registers))
-	for i, r := range registers {
-		names[i] = r.Name
-	}
-	return names
-}
+// RegisterNames lists the registers that can be read, sorted. The caller must not change the list.
+func (p *Policy) RegisterNames() []string { return p.names() }
 
 // RuleIDs lists the ids of the register's own rules, gates and bounds, sorted.
 func (r *Register) RuleIDs() []string {

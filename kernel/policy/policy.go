@@ -24,6 +24,7 @@ type Policy struct {
 	digest func() string
 	data   func() (value.Object, error)
 	std    *std
+	names  func() []string
 	rego   *regorule.Engine
 	// files reads each register's file, and byName all of them.
 	files   map[string]func() (*Register, error)
@@ -53,6 +54,10 @@ func Restore(b Bundle, digest string) (*Policy, error) {
 		})
 	}
 	p.byName, p.data = sync.OnceValues(p.readRegisters), sync.OnceValues(p.readData)
+	p.names = sync.OnceValue(func() []string {
+		all, _ := p.byName()
+		return slices.Clip(slices.Sorted(maps.Keys(all)))
+	})
 	sources := map[string]string{}
 	for _, file := range b.files(regoKind) {
 		sources[file] = b[file]

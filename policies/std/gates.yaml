@@ -6,10 +6,12 @@ let:
     gate.reset_by != null ? gate.reset_by.filter(a, a in record.last).map(a, record.last[a].seq) :
     observed.changes.filter(c, !(c.action in gate.actions)).map(c, c.seq) +
     (input.action in record.last ? [record.last[input.action].seq] : [])
+  reset: math.greatest([0] + resets)
+  withdrawals: gate.withdrawals[reset]
   # Each candidate, with the first reason for which it does not count, or ''.
   weighed: >-
-    gate.candidates.map(c, {'seq': c.seq, 'actor': c.actor, 'why':
-    resets.exists(seq, c.seq <= seq) ? 'was given before the edit or use in entry ' + string(math.greatest(resets)) :
+    gate.candidates[reset].map(c, {'seq': c.seq, 'actor': c.actor, 'why':
+    c.seq <= reset ? 'was given before the edit or use in entry ' + string(reset) :
     gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
     gate.signed && !c.signed ? 'is unsigned' :
     c.actor in excluded ? (c.actor == input.actor ? "is the sender's own" :
@@ -17,7 +19,7 @@ let:
     gate.signed && (c.by.state == 'revoked' || c.signer != '' && !(c.signer in c.by.fields.?keys.orValue([])))
       ? 'was signed with a key that is revoked' :
     gate.role != null && !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor who is not a ' + gate.role :
-    gate.withdrawals.exists(w, w.actor == c.actor && w.seq > c.seq) ? 'was withdrawn' :
+    withdrawals.exists(w, w.actor == c.actor && w.seq > c.seq) ? 'was withdrawn' :
     !c.matches ? 'is about something else: it does not match' : ''})
   counted: weighed.filter(c, c.why == '').map(c, c.actor).distinct()
   near_misses: weighed.filter(c, !(c.actor in counted))
