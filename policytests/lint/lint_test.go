@@ -223,3 +223,13 @@ rules:
 	}, "unused-rego 5: no `deny:` of a register leads to forgotten", "unused-index 19: no rule reads the index key",
 		"unused-setting 4: no rule reads the setting limits.high", "unused-setting 6: no rule reads the setting spare")
 }
+
+func TestAFieldIsSureOnlyIfEveryWayToTheStateKeepsIt(t *testing.T) {
+	const policy = `register: r
+actions:
+  open: {from: [new], to: open, schema: {required: [n], properties: {n: {type: integer}}}}
+  edit: {from: [open], schema: {properties: {n: {type: %s}}}}
+rules: [{id: r, on: [edit], require: record.fields.n > 0}]`
+	expect(t, map[string]string{"r.yaml": fmt.Sprintf(policy, "integer")})
+	expect(t, map[string]string{"r.yaml": fmt.Sprintf(policy, `[integer, "null"]`)}, "unguarded-read 5: record.fields.n")
+}
