@@ -83,7 +83,7 @@ func TestRegoNeverQuietlyFailsToDeny(t *testing.T) {
 	} {
 		t.Run(c.rule+c.body, func(t *testing.T) {
 			d := kt.Expect(t, judgeOften(t, regoRule(c.rule), c.body), c.want)
-			if d.Err != nil && !(strings.Contains(d.Err.Error(), "the rule it (r.yaml:3)") && strings.Contains(d.Err.Error(), "guard")) {
+			if d.Err != nil && (!strings.Contains(d.Err.Error(), "the rule it (r.yaml:3)") || !strings.Contains(d.Err.Error(), "guard")) {
 				t.Errorf("the error names neither the rule nor a guard: %v", d.Err)
 			}
 		})

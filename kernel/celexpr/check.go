@@ -55,7 +55,7 @@ func (c *Checker) Check(p *Program, shapeOf func(name string) (*shape.Shape, err
 	}
 	checked, issues := env.Check(p.parsed)
 	if issues.Err() != nil {
-		fault := firstIssue(issues).(*Fault)
+		fault := firstIssue(issues)
 		if name, unknown := strings.CutPrefix(fault.Error(), "undeclared reference to '"); unknown {
 			name = strings.TrimSuffix(name, "'")
 			known := slices.AppendSeq(slices.Clone(c.names), maps.Keys(env.Functions()))

@@ -123,7 +123,7 @@ type Fault struct {
 func (f *Fault) Error() string { return f.Err.Error() }
 func (f *Fault) Unwrap() error { return f.Err }
 
-func firstIssue(issues *cel.Issues) error {
+func firstIssue(issues *cel.Issues) *Fault {
 	issue := issues.Errors()[0]
 	message, _, _ := strings.Cut(issue.Message, " (in container")
 	message, _, _ = strings.Cut(message, " expecting {")

@@ -28,7 +28,7 @@ type Fault struct {
 	Err error
 }
 
-func (f *Fault) Error() string { return f.Pos.String() + ": " + f.Err.Error() }
+func (f *Fault) Error() string { return f.String() + ": " + f.Err.Error() }
 func (f *Fault) Unwrap() error { return f.Err }
 
 // Faults lists the faults that an error of Load holds. One that has no place has the zero Pos.

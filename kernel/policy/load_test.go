@@ -153,7 +153,7 @@ func TestDeclarationsAreHeldAgainstEachOther(t *testing.T) {
 		"  b: {from: []}":                `minimum 1 items`,
 		"  b: {from: }":                  `expected array or string`,
 		"  a: {}":                        `the key "a" is repeated`,
-		"  b: {schema: {requried: [x]}}": `did you mean "required"`,
+		"  b: {schema: {requierd: [x]}}": `did you mean "required"`,
 		"  b: {schema: {properties: {x: {type: strng}}}}":            `not a JSON Schema`,
 		"  b: {schema: {properties: {x: {format: emial}}}}":          `did you mean "email"`,
 		"  b: {schema: {$ref: 'file:///etc/schema'}}":                `outside the schema`,
