@@ -156,6 +156,23 @@ func TestATripleLoopStopsAtTheLimit(t *testing.T) {
 	}
 }
 
+func TestAQuadraticFunctionStopsAtTheLimit(t *testing.T) {
+	var items []any
+	for i := range int64(200_000) {
+		items = append(items, i)
+	}
+	for _, require := range []string{"size(input.body.items.distinct()) > 0", "sets.equivalent(input.body.items, input.body.items)"} {
+		t.Run(require, func(t *testing.T) {
+			t.Parallel()
+			s, transition := kernel.NewSession(kt.Load(t, celRule("true", require))), kt.Parse(t, `r k do ann {"items":[1,1]}`)
+			kt.Expect(t, s.Judge(transition), "pass")
+			if transition.Body["items"] = items; !errors.Is(s.Judge(transition).Err, budget.ErrSpent) {
+				t.Error("it ran to its end")
+			}
+		})
+	}
+}
+
 func TestFindingsKeepTheirOrderWhenFilesAreRenamed(t *testing.T) {
 	const register = `register: r
 actions: {do: {}}

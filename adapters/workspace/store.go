@@ -75,24 +75,40 @@ func (m missingStore) Error() string {
 	return fmt.Sprintf("there is no store at %s; run `writ init`, or name one with --store or WRIT_STORE", m.Location)
 }
 
-// Fill creates the store and has it filled. It overwrites none, and leaves no file behind if fill fails.
+// Fill creates the store and has it filled. It overwrites none, but takes one that a killed process left without
+// an entry. It leaves no empty file behind if fill fails.
 func (l Location) Fill(ctx context.Context, fill func(facts.Store) error) error {
 	store, err := l.choose(ctx, sqlite.Create, postgres.Create)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("there is already a store at %s, and it is left as it is", l)
+		if store, err = l.Open(ctx); err == nil && !isEmpty(ctx, store) {
+			err = cmp.Or(store.Close(), fs.ErrExist)
+		}
+		if err != nil {
+			return fmt.Errorf("there is already a store at %s, and it is left as it is", l)
+		}
 	} else if err != nil {
 		return err
 	}
 	err = fill(store)
+	empty := isEmpty(ctx, store)
 	if err = cmp.Or(err, store.Close()); !l.IsFile() {
 		return err
 	}
-	if err != nil {
+	if err != nil && empty {
 		for _, suffix := range []string{"", "-wal", "-shm"} {
 			_ = os.Remove(string(l) + suffix) // the first error is the one to tell
 		}
-	} else if l == DefaultStore {
+	} else if err == nil && l == DefaultStore {
 		_ = os.WriteFile(filepath.Join(filepath.Dir(DefaultStore), ".gitignore"), []byte("*\n"), 0o644) // a courtesy only
 	}
 	return err
+}
+
+func isEmpty(ctx context.Context, store facts.Store) bool {
+	tx, err := store.Read(ctx)
+	if err != nil {
+		return false
+	}
+	defer tx.Rollback()
+	return tx.Size() == 0
 }

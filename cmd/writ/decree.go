@@ -121,8 +121,8 @@ func (a *app) decreeListCommand() *cobra.Command {
 				table := reports.NewTable(a.out, "NAME", "EFFECT", "STATUS", "BY", "TERMS", "REASON")
 				for record := range s.Facts().Records(kernel.Decrees) {
 					d := authority.DecreeOf(record)
-					switch status := decreeStatus(s, record, &d); {
-					case !all && status != "active" && status != "upcoming":
+					switch status := authority.Status(s, record); {
+					case !all && authority.Ended(status):
 					case !a.isJSON():
 						table.Row(d.Name, string(d.Effect), status, d.Author+" ("+d.Rung+")", decreeTerms(&d), d.Reason)
 					default:
@@ -140,23 +140,6 @@ func (a *app) decreeListCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also those that are repealed, expired, spent or lapsed")
 	return cmd
-}
-
-// decreeStatus is a word for a list; what a decree does is the ladder's to say.
-func decreeStatus(s *kernel.Session, record *facts.Record, d *authority.Decree) string {
-	switch now := s.Facts().Now; {
-	case record.LastOf("repeal") != nil:
-		return record.State
-	case d.Uses != nil && *d.Uses == 0:
-		return "spent"
-	case !d.Until.IsZero() && !now.Before(d.Until):
-		return "expired"
-	case d.Held > 0 && s.Facts().Record(d.Register, d.Key).Revised() > d.Held:
-		return "lapsed"
-	case now.Before(d.From):
-		return "upcoming"
-	}
-	return record.State
 }
 
 func decreeTerms(d *authority.Decree) string {

@@ -18,6 +18,8 @@ import (
 	"github.com/anishathalye/porcupine"
 	"github.com/go-json-experiment/json"
 
+	"github.com/writ-policy/writ/adapters/sqlite"
+	"github.com/writ-policy/writ/adapters/workspace"
 	kt "github.com/writ-policy/writ/policytests/kerneltest"
 )
 
@@ -249,4 +251,16 @@ func TestWaitEndsWithTheAnswer(t *testing.T) {
 	if code, output := f.run(row("unanswered", "create", "ann"), "append", "-", "--wait", "--timeout", "10ms"); code != 3 {
 		t.Errorf("exit %d: %s", code, output)
 	}
+}
+
+func TestInitTakesAStoreThatWasLeftEmpty(t *testing.T) {
+	f := folder{t, t.TempDir()}
+	store, err := sqlite.Create(filepath.Join(f.dir, workspace.DefaultStore))
+	kt.Must(t, err)
+	kt.Must(t, store.Close())
+	if code, output := f.run("", "log"); code != 2 || !strings.Contains(output, "writ init") {
+		t.Errorf("exit %d: %s", code, output)
+	}
+	f.must("init")
+	f.must("verify")
 }

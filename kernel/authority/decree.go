@@ -53,8 +53,50 @@ func (d Decree) transition(s *kernel.Session, action, author string) (kernel.Tra
 	return t, err
 }
 
-// Issue submits a decree in the signer's name.
+// Status is a word for a list: active, upcoming, repealed, spent, expired or lapsed. What a decree does is the
+// ladder's to say.
+func Status(s *kernel.Session, r *facts.Record) string {
+	switch d, now := DecreeOf(r), s.Facts().Now; {
+	case r.LastOf("repeal") != nil:
+		return r.State
+	case d.Uses != nil && *d.Uses == 0:
+		return "spent"
+	case !d.Until.IsZero() && !now.Before(d.Until):
+		return "expired"
+	case d.Held > 0 && s.Facts().Record(d.Register, d.Key).Revised() > d.Held:
+		return "lapsed"
+	case now.Before(d.From):
+		return "upcoming"
+	}
+	return r.State
+}
+
+// Ended reports whether a decree with this Status can never apply again.
+func Ended(status string) bool {
+	return status != "active" && status != "upcoming" && status != facts.NewState
+}
+
+// latest finds the key of a name's latest decree, and the key for its next. Each has its own, such as freeze#2,
+// so that an exception to one freeze is none to the next.
+func latest(s *kernel.Session, name string) (key, next string) {
+	key = name
+	for n := 2; ; n++ {
+		if next = fmt.Sprintf("%s#%d", name, n); s.Facts().Record(kernel.Decrees, next).Count == 0 {
+			return key, next
+		}
+		key = next
+	}
+}
+
+// Issue submits a decree in the signer's name. It may take the name of one that has ended.
 func Issue(s *kernel.Session, signer kernel.Signer, d Decree) (kernel.Decision, error) {
+	key, next := latest(s, d.Name)
+	if d.Name, d.Lifts = key, slices.Clone(d.Lifts); Ended(Status(s, s.Facts().Record(kernel.Decrees, key))) {
+		d.Name = next
+	}
+	for i, name := range d.Lifts {
+		d.Lifts[i], _ = latest(s, name)
+	}
 	t, err := d.transition(s, "issue", signer.Actor)
 	if err != nil {
 		return kernel.Decision{}, err
@@ -64,7 +106,8 @@ func Issue(s *kernel.Session, signer kernel.Signer, d Decree) (kernel.Decision, 
 
 // Repeal ends a decree.
 func Repeal(s *kernel.Session, signer kernel.Signer, name, reason string) kernel.Decision {
-	t := kernel.Transition{Register: kernel.Decrees, Key: name, Action: "repeal"}
+	key, _ := latest(s, name)
+	t := kernel.Transition{Register: kernel.Decrees, Key: key, Action: "repeal"}
 	if reason != "" {
 		t.Body = value.Object{"reason": reason}
 	}

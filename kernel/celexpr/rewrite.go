@@ -13,13 +13,13 @@ import (
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
-	"github.com/writ-policy/writ/kernel/budget"
 )
 
 // Calls that no user can write, which decorate replaces.
 const (
 	readCall = "@read"
 	tickCall = "@tick"
+	listCall = "@list"
 )
 
 // A rewriter turns each path from a variable, such as input.body.cost, into one step that walks the facts
@@ -57,7 +57,9 @@ func (r *rewriter) visit(e ast.Expr) {
 	}
 	if e.Kind() != ast.ComprehensionKind {
 		for _, child := range children(e) {
-			r.visit(child)
+			if r.visit(child); isQuadratic(e) && child.AsIdent() != "sets" {
+				r.wrap(child, listCall)
+			}
 		}
 		return
 	}
@@ -72,9 +74,21 @@ func (r *rewriter) visit(e ast.Expr) {
 	r.visit(loop.LoopStep())
 	r.locals = r.locals[:outer]
 
-	condition := r.factory.NewUnspecifiedExpr(r.newID())
-	condition.SetKindCase(loop.LoopCondition())
-	loop.LoopCondition().SetKindCase(r.factory.NewCall(0, tickCall, condition))
+	r.wrap(loop.LoopCondition(), tickCall)
+}
+
+// wrap puts a call around an expression, in place.
+func (r *rewriter) wrap(e ast.Expr, call string) {
+	inner := r.factory.NewUnspecifiedExpr(r.newID())
+	inner.SetKindCase(e)
+	r.byID[inner.ID()] = r.byID[e.ID()]
+	e.SetKindCase(r.factory.NewCall(0, call, inner))
+}
+
+// isQuadratic is true of the calls that compare each item of a list with each of another.
+func isQuadratic(e ast.Expr) bool {
+	call := e.AsCall()
+	return call.FunctionName() == "distinct" || call.IsMemberFunction() && call.Target().AsIdent() == "sets"
 }
 
 // children lists the operands of anything but a loop.
@@ -128,6 +142,8 @@ func (r *rewriter) decorate(step interpreter.InterpretableV2) (interpreter.Inter
 		return r.byID[call.ID()], nil
 	case tickCall:
 		return &tick{call.Args()[0]}, nil
+	case listCall:
+		return &tickingOperand{call.Args()[0]}, nil
 	}
 	if op := arithmeticOf(call); op != nil {
 		return op, nil
@@ -207,17 +223,4 @@ func (r *read) fromOptional(holder *types.Optional, from int) ref.Val {
 func (r *read) absent(step int) ref.Val {
 	path := r.name + "." + strings.Join(r.path[:step+1], ".")
 	return types.WrapErr(explained{fmt.Errorf("%s is absent; guard the read with has(%s), or require it in the schema", path, path)})
-}
-
-// A tick is a loop's condition, which ends the evaluation once the budget is spent.
-type tick struct{ interpreter.InterpretableV2 }
-
-func (t *tick) Eval(a interpreter.Activation) ref.Val { return t.Exec(interpreter.AsFrame(a)) }
-
-func (t *tick) Exec(frame *interpreter.ExecutionFrame) ref.Val {
-	if frameOf(frame).budget.Tick() {
-		// cel-go's own way to cancel: an error value could be absorbed by || or &&.
-		panic(interpreter.EvalCancelledError{Message: budget.ErrSpent.Error(), Cause: interpreter.ContextCancelled})
-	}
-	return t.InterpretableV2.Exec(frame)
 }
