@@ -205,3 +205,9 @@ func (j *judge) answeredSeen() (any, error) {
 		"revised":  j.session.facts.Record(e.Register, e.Key).Revised(),
 	}, nil
 }
+
+// Judged reports whether a journal's entry is one that a policy can be asked about again. The others found the
+// journal, change its policy, are Writ's own, or have lost their body.
+func Judged(e *facts.Entry) bool {
+	return e.Seq > 1 && e.Via != kernelVia && !e.Erased && (e.Register != Canon || e.Key != PolicyCanon)
+}

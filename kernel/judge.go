@@ -66,8 +66,12 @@ func (j *judge) begin(p *pending) (err error) {
 
 // decide runs std's stages, of which one that refuses is the last, and then the register's rules and the ladder.
 func (j *judge) decide() (facts.Verdict, error) {
-	for i := range j.plan.Stages {
-		stage := &j.plan.Stages[i]
+	stages := j.plan.Stages
+	if j.t.ID == "" && j.t.After == nil {
+		stages = j.plan.BareStages
+	}
+	for i := range stages {
+		stage := &stages[i]
 		if _, err := j.run(stage, stage.Steps); err != nil || verdictOf(j.findings) != facts.Pass {
 			return verdictOf(j.findings), err
 		}
@@ -244,4 +248,17 @@ func (j *judge) newEntry() (*facts.Entry, error) {
 	j.entry = &facts.Entry{Transition: *j.t, Seq: j.session.head.Size + 1, Policy: j.session.policy.Digest()}
 	j.entry.Signed = signed
 	return j.entry, nil
+}
+
+// complete works out all that a pass changes, since an index or a total that fails must end in an error.
+func (j *judge) complete(needed bool) error {
+	r, bodiless := j.plan.Register, j.explained != nil && j.explained.withoutBody
+	if !needed && (len(r.Indexes)+len(r.Totals) == 0 && !j.record.Erased || bodiless) {
+		return nil
+	}
+	change, err := j.draft()
+	if err != nil {
+		return err
+	}
+	return change.Index()
 }

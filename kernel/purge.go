@@ -3,7 +3,6 @@ package kernel
 import (
 	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
@@ -55,20 +54,4 @@ func (s *Session) enactPurge(e *facts.Entry) error {
 		return fmt.Errorf("the purge cannot be read: %w", err)
 	}
 	return s.facts.Purge(e.Key, order.Key, e.Seq, order.Remains)
-}
-
-// Entries yields the stored entries that match. A zero Through means up to the last, and a zero Limit all.
-func (s *Session) Entries(q facts.Query) iter.Seq2[facts.Stored, error] {
-	if q.Through == 0 {
-		q.Through = s.head.Size
-	}
-	return facts.Entries(s.reader, q)
-}
-
-// entry returns an entry of any verdict, or nil. Without a store, it knows those that did not pass.
-func (s *Session) entry(seq int64) *facts.Entry {
-	if e := s.unstored[seq]; e != nil {
-		return e
-	}
-	return s.facts.Entry(seq)
 }

@@ -109,6 +109,7 @@ func TestCELCountsAsAPersonWould(t *testing.T) {
 		{untyped, `input.body.a`, `{"a":"yes"}`, "error"},
 		{untyped, `input.body.?a.orValue(0) == 0 && !has(input.body.a)`, `{}`, "pass"},
 		{untyped, `input.body.map(k, k) == ['a', 'b', 'c']`, `{"c":1,"a":2,"b":3}`, "pass"},
+		{untyped, `{'c': 1, 'a': 2, 'd': 3, 'b': 4}.transformList(k, v, v) == [2, 4, 1, 3]`, `{}`, "pass"},
 		{untyped, `cel.bind(x, input.body.a.upperAscii(), sets.contains([x], ['B']) && math.greatest([1, 2].reverse()) == 2)`, `{"a":"b"}`, "pass"},
 		{untyped, `timestamp(input.at) - duration('1h') < timestamp(input.at)`, `{}`, "pass"},
 	} {

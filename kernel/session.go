@@ -3,16 +3,13 @@ package kernel
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"iter"
 	"time"
 
 	"github.com/writ-policy/writ/facts"
-	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel/budget"
 	"github.com/writ-policy/writ/kernel/celexpr"
-	"github.com/writ-policy/writ/kernel/policy"
 	"github.com/writ-policy/writ/kernel/regorule"
-	"github.com/writ-policy/writ/kernel/shape"
 )
 
 // A Session judges transitions in order, each passed one a fact for the next. Within Journal.Update it also
@@ -91,45 +88,6 @@ func (s *Session) present() time.Time {
 		return s.head.At
 	}
 	return now
-}
-
-// A pending transition has been checked in all that needs no facts, which may happen before the writer's turn.
-type pending struct {
-	Transition
-	proof proof
-	err   error
-	// entry is the journal's own, when it is judged again.
-	entry *facts.Entry
-	// fits is an action whose schema the body has passed.
-	fits *policy.Action
-}
-
-func (p *pending) prepare(origin string) {
-	if p.err = p.Normalize(); p.err == nil && p.Via == kernelVia && origin != "" {
-		p.err = fmt.Errorf("via %s is for Writ's own entries", kernelVia)
-	}
-	if p.err == nil {
-		p.proof = proofOf(origin, &p.Transition)
-	}
-	if p.Signature == "" {
-		p.Salt = ""
-	}
-}
-
-// validate checks the body's schema ahead. The judge does so again if that fails, or the policy has changed.
-func (p *pending) validate(current *Policy) {
-	if action := current.Action(p.Register, p.Action); p.err == nil && action != nil && action.Schema != nil {
-		if faults, err := action.Faults(p.Body); err == nil && len(faults) == 0 {
-			p.fits = action
-		}
-	}
-}
-
-// prepareToKeep also copies the body, which the facts will keep and the caller may change.
-func (p *pending) prepareToKeep(origin string) {
-	if p.prepare(origin); p.err == nil {
-		p.Body = value.Clone(p.Body)
-	}
 }
 
 // Judge decides a transition without making it a fact.
@@ -216,142 +174,18 @@ func (s *Session) rule(authentic, enter bool) (Decision, error) {
 	return d, err
 }
 
-// complete works out all that a pass changes, since an index or a total that fails must end in an error.
-func (j *judge) complete(needed bool) error {
-	r, bodiless := j.plan.Register, j.explained != nil && j.explained.withoutBody
-	if !needed && (len(r.Indexes)+len(r.Totals) == 0 && !j.record.Erased || bodiless) {
-		return nil
+// Entries yields the stored entries that match. A zero Through means up to the last, and a zero Limit all.
+func (s *Session) Entries(q facts.Query) iter.Seq2[facts.Stored, error] {
+	if q.Through == 0 {
+		q.Through = s.head.Size
 	}
-	change, err := j.draft()
-	if err != nil {
-		return err
-	}
-	return change.Index()
+	return facts.Entries(s.reader, q)
 }
 
-// enterJudged enters the transition that the judge has just decided, and the uses of decrees that it spends.
-func (s *Session) enterJudged(verdict facts.Verdict) error {
-	j := &s.judge
-	entry, err := j.newEntry()
-	if err != nil {
-		return err
+// entry returns an entry of any verdict, or nil. Without a store, it knows those that did not pass.
+func (s *Session) entry(seq int64) *facts.Entry {
+	if e := s.unstored[seq]; e != nil {
+		return e
 	}
-	if entry.Verdict, entry.Findings = verdict, j.findings; verdict != facts.Pass {
-		entry.State = ""
-		return s.enter(entry, nil)
-	}
-	uses := j.uses(entry)
-	if err := s.enter(entry, j.change); err != nil {
-		return err
-	}
-	for _, use := range uses {
-		s.err = cmp.Or(s.err, s.fold(use))
-	}
-	return s.err
-}
-
-// fold enters an entry that is not judged.
-func (s *Session) fold(e *facts.Entry) (err error) {
-	var change *facts.Change
-	if e.Verdict == facts.Pass {
-		var sets []string
-		if action := s.policy.Action(e.Register, e.Action); action != nil {
-			sets = action.Sets
-		}
-		s.judge.budget.Reset()
-		if change, err = s.facts.Draft(s.facts.Record(e.Register, e.Key), e, sets); err == nil {
-			err = change.Index()
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return s.enter(e, change)
-}
-
-// enter makes an entry the journal's next. The change is nil unless it passed.
-func (s *Session) enter(e *facts.Entry, change *facts.Change) error {
-	var prev int64
-	if change != nil {
-		prev = s.facts.Apply(change)
-	}
-	if claimsID(e) {
-		s.facts.Claim(e)
-	}
-	s.facts.TrackHold(e)
-	s.changed, s.head.Size = true, e.Seq
-	if !e.Imported && e.At.After(s.head.At) && s.writer != nil {
-		s.head.At = e.At
-	}
-	if s.writer != nil {
-		size, _ := value.Measure(e.Body)
-		s.writer.add(e, prev, size)
-	} else if change == nil {
-		if s.unstored == nil {
-			s.unstored = map[int64]*facts.Entry{}
-		}
-		s.unstored[e.Seq] = e
-	}
-	if change != nil {
-		s.err = cmp.Or(s.err, s.enact(e))
-	}
-	s.err = cmp.Or(s.err, s.relieve())
-	return s.err
-}
-
-// relieve bounds the memory of a long transaction.
-func (s *Session) relieve() error {
-	if s.writer == nil || s.facts.Weight() <= s.cacheLimit {
-		return nil
-	}
-	err := s.writer.save(s.facts, &s.head)
-	s.facts.Forget()
-	return err
-}
-
-// Assume makes a transition a fact as it stands, without judging it. It is for sessions that write nothing.
-func (s *Session) Assume(t Transition) error {
-	if s.writer != nil {
-		return errors.New("only what has been judged can be journaled")
-	}
-	e, err := s.unjudged(t)
-	if err != nil {
-		return err
-	}
-	return s.fold(e)
-}
-
-// AssumeEntry is Assume for a passed entry of a journal, which keeps its state and, if it can, its seq.
-func (s *Session) AssumeEntry(e facts.Entry) error {
-	if s.writer != nil || e.Verdict != facts.Pass {
-		return errors.New("only a passed entry can be assumed, and only where nothing is written")
-	}
-	if e.Seq == 1 && s.reader == nil && isFounding(&e, signerOf(e.Signature)) {
-		s.head.Origin, s.facts.Origin = e.ID, e.ID
-	}
-	e.Seq, e.Policy = max(e.Seq, s.head.Size+1), ""
-	return s.fold(&e)
-}
-
-// unjudged makes the passed entry of a transition whose register and action exist.
-func (s *Session) unjudged(t Transition) (*facts.Entry, error) {
-	if err := t.Normalize(); err != nil {
-		return nil, err
-	}
-	r, err := s.policy.Register(t.Register)
-	if r == nil || err != nil {
-		return nil, cmp.Or(err, shape.Unknown(t.Register, "a register", s.policy.RegisterNames()))
-	}
-	action := r.Action(t.Action)
-	if action == nil {
-		return nil, shape.Unknown(t.Action, "an action of "+r.Name, r.ActionNames())
-	}
-	if t.At.IsZero() {
-		t.At = s.present()
-	}
-	e := &facts.Entry{Transition: t, Seq: s.head.Size + 1, Verdict: facts.Pass, State: action.To}
-	if e.State == "" {
-		e.State = s.facts.Record(t.Register, t.Key).State
-	}
-	return e, nil
+	return s.facts.Entry(seq)
 }

@@ -20,6 +20,7 @@ const (
 	readCall = "@read"
 	tickCall = "@tick"
 	listCall = "@list"
+	sortCall = "@sort"
 )
 
 // A rewriter turns each path from a variable, such as input.body.cost, into one step that walks the facts
@@ -75,6 +76,7 @@ func (r *rewriter) visit(e ast.Expr) {
 	r.locals = r.locals[:outer]
 
 	r.wrap(loop.LoopCondition(), tickCall)
+	r.wrap(loop.IterRange(), sortCall)
 }
 
 // wrap puts a call around an expression, in place.
@@ -142,6 +144,8 @@ func (r *rewriter) decorate(step interpreter.InterpretableV2) (interpreter.Inter
 		return r.byID[call.ID()], nil
 	case tickCall:
 		return &tick{call.Args()[0]}, nil
+	case sortCall:
+		return &orderedRange{call.Args()[0]}, nil
 	case listCall:
 		return &tickingOperand{call.Args()[0]}, nil
 	}

@@ -19,8 +19,10 @@ type Plan struct {
 	Action   *Action
 	// Stages are std's, and Gates the register's own.
 	Stages []Stage
-	Gates  Stage
-	Ladder Ladder
+	// BareStages are Stages for a transition that has no id and no after.
+	BareStages []Stage
+	Gates      Stage
+	Ladder     Ladder
 	// Signed and Authentic are std's answers on the sender.
 	Signed, Authentic celexpr.Var
 	// Denies asks at once for every Rego rule that is sure to run; it is nil if fewer than two are.
@@ -82,47 +84,12 @@ func (p *Policy) newPlan(r *Register, a *Action) (*Plan, error) {
 	if r != nil {
 		plan.lets = r.numbered
 	}
-	for _, stage := range p.std.stages {
-		planned := Stage{Name: stage.name, First: stage.first}
-		for _, rule := range stage.rules {
-			if step, needed := plan.settle(rule); needed {
-				planned.Steps = append(planned.Steps, step)
-			}
-		}
-		plan.Stages = append(plan.Stages, planned)
-	}
+	plan.Stages, plan.BareStages = settler{plan, false}.stages(), settler{plan, true}.stages()
 	if a != nil {
 		plan.Gates = Stage{Name: "rules", First: a.First, Steps: r.steps(a, p.std)}
 		plan.planRego()
 	}
 	return plan, nil
-}
-
-// settle decides once what the declarations alone decide of one of std's rules.
-func (plan *Plan) settle(rule *Rule) (step Step, needed bool) {
-	step = Step{Rule: rule, Guard: rule.When}
-	if applies, settled := plan.constant(rule.When); settled {
-		if step.Guard = nil; !applies {
-			return step, false
-		}
-	}
-	holds, settled := plan.constant(rule.Require)
-	return step, !settled || !holds
-}
-
-func (plan *Plan) constant(e *Expr) (result, settled bool) {
-	if e == nil {
-		return true, true
-	}
-	program, err := e.Program()
-	if err != nil || !program.ReadsOnly(func(v celexpr.Var, _ []string) bool { return v == VarDeclared }) {
-		return false, false
-	}
-	out, err := program.Eval(celexpr.NewFrame(plan, &budget.Budget{}))
-	if err == nil {
-		result, err = celexpr.Bool(out)
-	}
-	return result, err == nil
 }
 
 // Variable gives the variables that are the same for every transition of the plan.

@@ -29,6 +29,7 @@ stages:
         require: observed.fits_schema
         message: "{{ observed.schema_faults.join('; ') }}"
       - id: duplicate
+        when: has(input.id)
         require: observed.earlier == null || observed.earlier.same
         message: "{{ input.actor }} used the id {{ input.id }} for other content in entry {{ observed.earlier.seq }}; send this under a new id"
 
@@ -63,5 +64,6 @@ stages:
           {{ input.key }} {{ record.state == 'new' ? 'does not exist yet' : 'is ' + record.state }}, and {{ input.action }} needs it
           {{ declared.from.join(' or ') }}
       - id: moved
-        require: "!has(input.after) || observed.latest <= input.after"
+        when: has(input.after)
+        require: observed.latest <= input.after
         message: "{{ input.key }} has moved on to entry {{ observed.latest }} since entry {{ input.after }}; read it again"

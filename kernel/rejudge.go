@@ -1,0 +1,142 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+)
+
+func (r *Replay) enter(e *facts.Entry, again *pending) error {
+	s, record := r.session, [2]string{e.Register, e.Key}
+	if _, known := r.erased[record]; e.Erased && !known {
+		r.erased[record] = e.Seq
+	}
+	if purged, ok := purgedBy(e); ok {
+		defer delete(r.erased, purged)
+	}
+	switch {
+	case !r.rejudge:
+		return s.fold(e)
+	case e.Policy != s.policy.Digest():
+		return fmt.Errorf("it names the policy %.12s, and %.12s was in force", e.Policy, s.policy.Digest())
+	case len(r.due) > 0:
+		return r.enterUse(e)
+	case e.Imported:
+		return r.enterImported(e)
+	}
+	if err := r.checkPlace(e); err != nil {
+		return err
+	}
+	change, err := r.judgeAgain(e, again)
+	if errors.Is(err, facts.ErrErased) && len(r.erased) > 0 {
+		r.Unverifiable, err = append(r.Unverifiable, e.Seq), nil
+		s.judge.spends = s.spendsOf(e)
+	}
+	if err != nil {
+		return err
+	}
+	if e.Verdict == facts.Pass {
+		r.due = s.judge.uses(e)
+	}
+	if change == nil {
+		return s.fold(e)
+	}
+	return s.enter(e, change)
+}
+
+func (r *Replay) enterUse(e *facts.Entry) error {
+	due := r.due[0]
+	r.due = r.due[1:]
+	if due.Digest() != e.Digest() || !due.At.Equal(e.At) || due.State != e.State || due.Via != e.Via || !isUnjudged(e) || e.Imported {
+		return fmt.Errorf("it should spend a use of the decree %s", due.Key)
+	}
+	return r.session.fold(e)
+}
+
+func isUnjudged(e *facts.Entry) bool {
+	return e.Verdict == facts.Pass && !e.Signed && e.Signature == "" && len(e.Findings) == 0
+}
+
+func (r *Replay) enterImported(e *facts.Entry) error {
+	folded, err := r.session.unjudged(e.Transition)
+	if err != nil {
+		return err
+	}
+	if register, _ := r.session.policy.Register(e.Register); register.Builtin || !isUnjudged(e) || e.Via != "" || folded.State != e.State {
+		return errors.New("it is not as an import would have written it")
+	}
+	r.session.countImport(e)
+	return r.session.fold(e)
+}
+
+// checkPlace holds a judged entry against what only the kernel, and no policy, guarantees.
+func (r *Replay) checkPlace(e *facts.Entry) error {
+	s := r.session
+	if e.At.Before(s.head.At) {
+		return errors.New("its time is earlier than that of the entry before it")
+	}
+	if isUse(e) {
+		return errors.New("it spends a use of a decree that admitted nothing")
+	}
+	if !sealsImport(e) {
+		return s.unfinishedImport()
+	}
+	seal, err := s.importSeal(e.Key)
+	if err == nil && !value.Equal(seal.Body, e.Body) {
+		return errors.New("the imported entries before it are not those that the owner signed for")
+	}
+	return err
+}
+
+// judgeAgain returns the change of a passed entry, if judging has worked that out.
+func (r *Replay) judgeAgain(e *facts.Entry, again *pending) (*facts.Change, error) {
+	s, j, state := r.session, &r.session.judge, e.State
+	if err := j.begin(again); err != nil {
+		return nil, err
+	}
+	authentic, err := j.says(j.plan.Authentic)
+	signed, signedErr := j.says(j.plan.Signed)
+	switch {
+	case err != nil || signedErr != nil:
+		return nil, cmp.Or(err, signedErr)
+	case !authentic || signed != e.Signed:
+		return nil, fmt.Errorf("it does not bear a valid signature by a key that %s then held", e.Actor)
+	case e.Erased && (j.plan.Register == nil || !j.plan.Register.Builtin):
+		return nil, facts.ErrErased
+	case e.Erased:
+		return nil, errors.New("its body is erased, which that of a built-in register never is")
+	}
+	d, err := s.rule(authentic, true)
+	switch e.State = state; {
+	case err != nil:
+		return nil, fmt.Errorf("judged again, it reaches no verdict: %w", err)
+	case d.Replayed:
+		return nil, fmt.Errorf("it repeats entry %d, with the same id", d.Seq)
+	case d.Verdict != e.Verdict || d.State != e.State || !slices.EqualFunc(j.findings, e.Findings, sameRuling):
+		return nil, fmt.Errorf("it says %s, and its policy says %s", spellVerdict(e.Verdict, e.State, e.Findings), spellVerdict(d.Verdict, d.State, j.findings))
+	case d.Passed():
+		return j.change, nil
+	}
+	return nil, nil
+}
+
+// sameRuling leaves out messages and cites, which a later Writ may word better.
+func sameRuling(a, b facts.Finding) bool {
+	return a.Rule == b.Rule && a.Effect == b.Effect && a.Policy == b.Policy && a.Waivable == b.Waivable && a.Decree == b.Decree && a.LiftedBy == b.LiftedBy
+}
+
+func spellVerdict(verdict facts.Verdict, state string, findings []facts.Finding) string {
+	var notes []string
+	if state != "" {
+		notes = append(notes, "to "+state)
+	}
+	for _, f := range findings {
+		notes = append(notes, f.Rule)
+	}
+	return fmt.Sprintf("%s (%s)", verdict, strings.Join(notes, ", "))
+}
