@@ -52,12 +52,35 @@ type Derived struct {
 
 // Last is the latest entry of one action on a record.
 type Last struct {
-	Action string    `json:"action"`
-	Seq    int64     `json:"seq"`
-	Actor  string    `json:"actor"`
-	At     time.Time `json:"at"`
+	Action, Actor string
+	Seq           int64
+	At            time.Time
 	// Changed is this action's latest entry that changed the fields.
-	Changed int64 `json:"changed,omitzero"`
+	Changed int64
+}
+
+// appendJSON writes an array, since these make up most of a stored record.
+func (l *Last) appendJSON(dst []byte) []byte {
+	dst = value.AppendString(append(value.AppendString(append(dst, '['), l.Action), ','), l.Actor)
+	for _, n := range [...]int64{l.Seq, l.At.UnixNano(), l.Changed} {
+		dst = strconv.AppendInt(append(dst, ','), n, 10)
+	}
+	return append(dst, ']')
+}
+
+// UnmarshalJSONFrom reads a stored record's array.
+func (l *Last) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var at int64
+	_, err := dec.ReadToken()
+	for _, part := range [...]any{&l.Action, &l.Actor, &l.Seq, &at, &l.Changed} {
+		if err == nil {
+			err = json.UnmarshalDecode(dec, part)
+		}
+	}
+	if l.At = time.Unix(0, at).UTC(); err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
 }
 
 // An IndexValue is one value under which an index lists a record.
@@ -107,18 +130,13 @@ type recordRow struct {
 // encodeRecord spells out the members that every record has, since a large append writes many.
 func encodeRecord(r *Record) ([]byte, error) {
 	number := func(dst []byte, name string, n int64) []byte { return strconv.AppendInt(append(dst, name...), n, 10) }
-	text := value.AppendString(append(make([]byte, 0, 160+100*len(r.Last)), `{"state":`...), r.State)
+	text := value.AppendString(append(make([]byte, 0, 160+60*len(r.Last)), `{"state":`...), r.State)
 	text = append(number(text, `,"count":`, r.Count), `,"last":[`...)
-	for i, last := range r.Last {
+	for i := range r.Last {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = number(value.AppendString(append(text, `{"action":`...), last.Action), `,"seq":`, last.Seq)
-		text = append(appendTime(append(appendMember(text, `,"actor":`, last.Actor), `,"at":"`...), last.At), '"')
-		if last.Changed > 0 {
-			text = number(text, `,"changed":`, last.Changed)
-		}
-		text = append(text, '}')
+		text = r.Last[i].appendJSON(text)
 	}
 	text = number(appendMember(append(text, ']'), `,"creator":`, r.Creator), `,"first":`, r.First)
 	text = number(number(text, `,"head":`, r.Head), `,"since":`, r.Since)

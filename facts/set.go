@@ -216,6 +216,7 @@ func (s *Set) Flush() Batch {
 		batch.Rows = append(batch.Rows, Row{Key: touchedKind + reg.name, Value: strconv.AppendInt(nil, reg.touched, 10)})
 		reg.saved = reg.touched
 	}
+	// In the order of their keys, neighbours find their page in a store's cache.
 	slices.SortFunc(batch.Rows, func(a, b Row) int { return strings.Compare(a.Key, b.Key) })
 	return batch
 }

@@ -13,8 +13,9 @@ import (
 
 // Entries go to the store in batches of this many, or of this many bytes of bodies.
 const (
-	batchEntries = 1024
-	batchBytes   = 1 << 20
+	batchEntries  = 1024
+	batchBytes    = 1 << 20
+	queuedBatches = 8
 )
 
 // A writer hashes and stores a transaction's entries, a batch at a time, while the next are being judged.
@@ -22,9 +23,10 @@ const (
 type writer struct {
 	waiting []unwritten
 	weight  int
-	// busy gets the result of the batch that is being written, if there is one.
-	busy chan error
-	err  error
+	// queue feeds the goroutine that writes, if there is one, which sends its result to done when it stops.
+	queue chan []unwritten
+	done  chan error
+	err   error
 	// original is the next entry as it was stored, in a replay.
 	original facts.Stored
 	// fromExport says that the originals have no hashes and links to check.
@@ -55,17 +57,35 @@ func (w *writer) add(e *facts.Entry, prev int64, size int) {
 	if len(w.waiting) < batchEntries && w.weight < batchBytes {
 		return
 	}
-	batch, busy := w.waiting, make(chan error, 1)
-	w.waiting, w.weight = make([]unwritten, 0, batchEntries), 0
-	if w.wait(); w.err == nil {
-		w.busy = busy
-		go func() { busy <- w.write(batch) }()
+	if w.queue == nil && w.err == nil {
+		w.queue, w.done = make(chan []unwritten, queuedBatches), make(chan error, 1)
+		go w.writeAll(w.queue, w.done)
 	}
+	if w.err == nil {
+		select {
+		case w.queue <- w.waiting:
+		case w.err = <-w.done:
+			w.queue = nil
+		}
+	}
+	w.waiting, w.weight = make([]unwritten, 0, batchEntries), 0
 }
 
+func (w *writer) writeAll(queue <-chan []unwritten, done chan<- error) {
+	var err error
+	for batch := range queue {
+		if err = w.write(batch); err != nil {
+			break
+		}
+	}
+	done <- err
+}
+
+// wait returns once nothing else is using the transaction.
 func (w *writer) wait() {
-	if w.busy != nil {
-		w.err, w.busy = cmp.Or(w.err, <-w.busy), nil
+	if w.queue != nil {
+		close(w.queue)
+		w.err, w.queue = <-w.done, nil
 	}
 }
 
@@ -115,7 +135,7 @@ func (w *writer) write(batch []unwritten) error {
 
 // save writes the entries, the derived rows and the head.
 func (w *writer) save(set *facts.Set, head *Head) error {
-	batch := set.Flush()
+	batch := set.Flush() // while the last entries are still being written
 	if err := cmp.Or(w.drain(), set.Err()); err != nil {
 		return err
 	}

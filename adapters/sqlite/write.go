@@ -1,9 +1,6 @@
 package sqlite
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/writ-policy/writ/facts"
 )
 
@@ -44,9 +41,7 @@ func (t *tx) Put(rows []facts.Row) error {
 	if err := t.writable(); err != nil {
 		return err
 	}
-	// In the order of their keys, neighbours find their page in the cache.
-	byKey := func(a, b facts.Row) int { return strings.Compare(a.Key, b.Key) }
-	for _, row := range slices.SortedFunc(slices.Values(rows), byKey) {
+	for _, row := range rows {
 		var err error
 		if row.Value == nil {
 			err = t.run("DELETE FROM derived WHERE key = ?", func(b *binder) { b.key(row.Key) }, nil)

@@ -180,8 +180,13 @@ func Append(dst []byte, v any) []byte {
 
 // AppendString writes a JSON string.
 func AppendString(dst []byte, s string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s) // invalid UTF-8 becomes U+FFFD; input is checked for it beforehand
-	return dst
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			dst, _ = jsontext.AppendQuote(dst, s) // invalid UTF-8 becomes U+FFFD; input is checked for it beforehand
+			return dst
+		}
+	}
+	return append(append(append(dst, '"'), s...), '"')
 }
 
 // AppendNames adds an object's keys to dst and sorts it.
