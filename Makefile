@@ -66,3 +66,8 @@ demo: build
 
 soak:
 	go test ./cmd/writ -run Soak -count 1 -v -timeout 30m -kills 1000
+
+.PHONY: dist
+TARGETS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+dist:
+	.ci/dist $(TARGETS)
