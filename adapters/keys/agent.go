@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -15,8 +16,8 @@ import (
 // listPatience bounds the wait for the list of keys. Signing has no bound, as it may wait for a touch.
 const listPatience = 10 * time.Second
 
-// FromAgent gives the first of ssh-agent's keys that is wanted. The signer keeps its connection open.
-func FromAgent(wanted func(ssh.PublicKey) bool) (ssh.Signer, error) {
+// InAgent lists ssh-agent's keys. They keep their connection open.
+func InAgent() ([]ssh.Signer, error) {
 	socket := os.Getenv("SSH_AUTH_SOCK")
 	if socket == "" {
 		return nil, errors.New("no ssh-agent is running (SSH_AUTH_SOCK is not set); start one and add the key with ssh-add")
@@ -25,15 +26,14 @@ func FromAgent(wanted func(ssh.PublicKey) bool) (ssh.Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ssh-agent does not answer (%w); start one and add the key with ssh-add", err)
 	}
-	signer, err := firstWanted(conn, wanted)
+	signers, err := list(conn)
 	if err != nil {
 		_ = conn.Close()
-		return nil, err
 	}
-	return signer, nil
+	return signers, err
 }
 
-func firstWanted(conn net.Conn, wanted func(ssh.PublicKey) bool) (ssh.Signer, error) {
+func list(conn net.Conn) ([]ssh.Signer, error) {
 	if err := conn.SetDeadline(time.Now().Add(listPatience)); err != nil {
 		return nil, err
 	}
@@ -41,14 +41,15 @@ func firstWanted(conn net.Conn, wanted func(ssh.PublicKey) bool) (ssh.Signer, er
 	if err != nil {
 		return nil, fmt.Errorf("ssh-agent does not list its keys (%w); check it with `ssh-add -l`", err)
 	}
-	for _, signer := range signers {
-		if wanted(signer.PublicKey()) {
-			return signer, conn.SetDeadline(time.Time{})
-		}
-	}
-	return nil, errors.New("ssh-agent does not hold the key; add it with ssh-add")
+	return signers, conn.SetDeadline(time.Time{})
 }
 
 func heldByAgent(public ssh.PublicKey) (ssh.Signer, error) {
-	return FromAgent(func(held ssh.PublicKey) bool { return bytes.Equal(held.Marshal(), public.Marshal()) })
+	signers, err := InAgent()
+	for _, signer := range signers {
+		if bytes.Equal(signer.PublicKey().Marshal(), public.Marshal()) {
+			return signer, err
+		}
+	}
+	return nil, cmp.Or(err, errors.New("ssh-agent does not hold the key; add it with ssh-add"))
 }

@@ -72,7 +72,22 @@ type missingStore struct{ Location }
 func (missingStore) Unwrap() error { return fs.ErrNotExist }
 
 func (m missingStore) Error() string {
+	if top := above(); m.Location == DefaultStore && top != "" {
+		return fmt.Sprintf("there is no store at %s, but there is one in %s; go to that folder, or name it with --store or WRIT_STORE", m.Location, top)
+	}
 	return fmt.Sprintf("there is no store at %s; run `writ init`, or name one with --store or WRIT_STORE", m.Location)
+}
+
+// above is the nearest folder over the working one that has a store, or "".
+func above() string {
+	folder, err := os.Getwd()
+	for err == nil && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+		if _, err := os.Stat(filepath.Join(folder, DefaultStore)); err == nil {
+			return folder
+		}
+	}
+	return ""
 }
 
 // Fill creates the store and has it filled. It overwrites none, but takes one that a killed process left without

@@ -80,8 +80,9 @@ func (f *actorFlags) change(actor authority.Actor) (value.Object, error) {
 }
 
 // changeActor submits the change that prepare makes of the actor as they stand.
-func (a *app) changeActor(f *signerFlags, name, action, done string, prepare func(authority.Actor) (value.Object, error)) error {
-	d, err := a.act(f, done+" "+name, func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+func (a *app) changeActor(f *actorFlags, name, action, done string, prepare func(authority.Actor) (value.Object, error)) error {
+	d, err := a.act(&f.signerFlags, done+" "+name, func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+		a.noteUnknownRoles(s.Policy(), f.addRoles)
 		change, err := prepare(authority.ActorOf(s.Facts().Record(kernel.Actors, name)))
 		if err != nil {
 			return kernel.Decision{}, err
@@ -92,10 +93,18 @@ func (a *app) changeActor(f *signerFlags, name, action, done string, prepare fun
 	return err
 }
 
+// noteUnknownRoles points out a likely typo. A rule can read any role, so the policy's text is all there is to go by.
+func (a *app) noteUnknownRoles(p *kernel.Policy, roles []string) {
+	for _, role := range roles {
+		if !slices.ContainsFunc(slices.Collect(maps.Values(p.Bundle)), func(source string) bool { return strings.Contains(source, role) }) {
+			a.note("writ: the policy in force nowhere names the role %s, so it grants nothing yet", reports.Line(role))
+		}
+	}
+}
+
 func (a *app) noteApprovals(d *kernel.Decision) {
 	if d.Verdict == facts.Hold {
-		_ = a.out.Flush() // it fails again at the end
-		a.note("The approval of %s is journaled. It takes effect when the others have run the same command, each with --as and --sign.", reports.Line(d.Actor))
+		a.noteAfter("The approval of %s is journaled. It takes effect when the others have run the same command, each with --as and --sign.", reports.Line(d.Actor))
 	}
 }
 
@@ -105,7 +114,7 @@ func (a *app) actorAddCommand() *cobra.Command {
 		Use: "add NAME --public-key FILE", Short: "Enrol an actor, who must sign from then on", Args: arguments(1, 1),
 		Example: "  writ actor add ann --public-key ann.pub --role reviewer --attribute team=infra",
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.changeActor(&f.signerFlags, args[0], "enrol", "enrolled", func(authority.Actor) (value.Object, error) {
+			return a.changeActor(&f, args[0], "enrol", "enrolled", func(authority.Actor) (value.Object, error) {
 				return f.change(authority.Actor{})
 			})
 		},
@@ -121,7 +130,7 @@ func (a *app) actorUpdateCommand() *cobra.Command {
 		Use: "update NAME", Short: "Change an actor's keys, roles or attributes", Args: arguments(1, 1),
 		Example: "  writ actor update ann --role maintainer --remove-role operator",
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.changeActor(&f.signerFlags, args[0], "update", "updated", f.change)
+			return a.changeActor(&f, args[0], "update", "updated", f.change)
 		},
 	}
 	f.add(cmd)
@@ -137,7 +146,7 @@ func (a *app) actorRotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "rotate NAME --public-key FILE", Short: "Replace all of an actor's keys", Args: arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.changeActor(&f.signerFlags, args[0], "update", "replaced the keys of", func(actor authority.Actor) (value.Object, error) {
+			return a.changeActor(&f, args[0], "update", "replaced the keys of", func(actor authority.Actor) (value.Object, error) {
 				actor.Keys = nil
 				return f.change(actor)
 			})
@@ -149,7 +158,7 @@ func (a *app) actorRotateCommand() *cobra.Command {
 }
 
 func (a *app) actorRevokeCommand() *cobra.Command {
-	var f signerFlags
+	var f actorFlags
 	var reason string
 	cmd := &cobra.Command{
 		Use: "revoke NAME", Short: "End an actor's standing; what they signed before stays valid", Args: arguments(1, 1),
@@ -162,7 +171,7 @@ func (a *app) actorRevokeCommand() *cobra.Command {
 			})
 		},
 	}
-	f.add(cmd)
+	f.signerFlags.add(cmd)
 	cmd.Flags().StringVar(&reason, "reason", "", "why, for the journal")
 	return cmd
 }

@@ -35,11 +35,18 @@ Only those that pass become facts. A file that cannot be read to its end appends
 	cmd.Flags().BoolVar(&f.atomic, "atomic", false, "write nothing unless every transition passes")
 	cmd.Flags().BoolVar(&f.wait, "wait", false, "wait for the answer to each hold")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 0, "with --wait, give up after this long, such as 10m")
+	cmd.Flag("at").Hidden = true
 	cmd.MarkFlagsMutuallyExclusive("atomic", "wait")
 	return cmd
 }
 
 func (a *app) append(f *appendFlags, names []string) error {
+	switch {
+	case f.at != "":
+		return errors.New("append stamps the time itself; `writ check --at` asks about another time, and `writ import` loads past history")
+	case f.timeout != 0 && !f.wait:
+		return errors.New("--timeout limits --wait; give both, or neither")
+	}
 	journal, err := a.openJournal()
 	if err != nil {
 		return err
@@ -48,6 +55,7 @@ func (a *app) append(f *appendFlags, names []string) error {
 	if err := journal.View(a.ctx, func(s *kernel.Session) error {
 		a.noteDrift(s.Policy())
 		signer, err := f.asked(s)
+		a.noteIdleKey(s, signer)
 		rows = signed(f.rows(s.Policy(), names, signer.Actor), signer, journal.Origin())
 		return err
 	}); err != nil {

@@ -134,6 +134,9 @@ func (a *app) decreeListCommand() *cobra.Command {
 						}
 					}
 				}
+				if table.Rows() == 0 && !a.isJSON() {
+					a.note("no decrees")
+				}
 				return table.Flush()
 			})
 		},

@@ -36,8 +36,9 @@ func (in *inputFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&in.set, "set", nil, "a body field: NAME=TEXT, typed by the action's schema, or NAME:=JSON (repeatable)")
 	flags.StringVar(&in.body, "body", "", "body fields, as a JSON object")
 	flags.StringVar(&in.typed.ID, "id", "", "an id that makes sending it again safe")
-	flags.Int64Var(&in.after, "after", -1, "refuse it if its record has an entry later than this seq")
-	flags.StringVar(&in.at, "at", "", "the time to judge it at, where that is not stamped")
+	flags.Int64Var(&in.after, "after", -1, "refuse it if its record has an entry later than this `seq`")
+	flags.Lookup("after").DefValue = "0" // so that the help shows no default
+	flags.StringVar(&in.at, "at", "", "the `time` of the rows that give none")
 	flags.StringArrayVar(&in.remap, "map", nil, "give a table's column a meaning, as in key=COLUMN (repeatable)")
 	flags.StringVar(&in.fileFormat, "input-format", "", "jsonl, json, yaml, csv or tsv, where the file's name does not tell")
 }
@@ -73,7 +74,14 @@ func (in *inputFlags) options(p *kernel.Policy, actor string) (options files.Opt
 	}
 	if in.body != "" {
 		if options.Defaults.Body, err = value.ParseObject([]byte(in.body)); err != nil {
-			return options, fmt.Errorf("--body: %w", err)
+			return options, fmt.Errorf(`--body takes a JSON object, such as {"priority": 2}: %w`, err)
+		}
+	}
+	for _, pair := range in.set {
+		name, _, _ := strings.Cut(pair, "=")
+		name = strings.TrimSuffix(name, ":")
+		if _, twice := options.Defaults.Body[name]; twice {
+			return options, fmt.Errorf("--body and --set both give the field %s; give it once", name)
 		}
 	}
 	options.Map, err = in.columns()
@@ -105,8 +113,17 @@ func (in *inputFlags) rows(p *kernel.Policy, names []string, actor string) iter.
 
 func typedRow(options files.Options) (files.Row, error) {
 	t := options.Defaults
-	if slices.Contains([]string{t.Register, t.Key, t.Action, t.Actor}, "") {
+	flags := []string{"--register", "--key", "--action", "--as"}
+	var missing []string
+	for i, given := range []string{t.Register, t.Key, t.Action, t.Actor} {
+		if given == "" {
+			missing = append(missing, flags[i])
+		}
+	}
+	if len(missing) == len(flags) {
 		return files.Row{}, errors.New("name a file of transitions (- for standard input), or type one with all of --register, --key, --action and --as")
+	} else if len(missing) > 0 {
+		return files.Row{}, fmt.Errorf("the transition lacks %s; give that, or name a file of transitions", strings.Join(missing, " and "))
 	}
 	t.Body = value.Clone(t.Body)
 	return files.Row{Transition: t}, t.Normalize()

@@ -46,6 +46,9 @@ func (a *app) logCommand() *cobra.Command {
 				if err == nil && count == 0 && wanted[0] != "" {
 					_, err = registerOf(s.Policy(), wanted[0])
 				}
+				if err == nil && count == 0 && !a.isJSON() {
+					a.note("no entries match")
+				}
 				return err
 			})
 		},

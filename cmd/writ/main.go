@@ -43,6 +43,11 @@ type app struct {
 func run(args []string) int {
 	a := &app{ctx: context.Background(), out: bufio.NewWriterSize(os.Stdout, 64<<10), errOut: os.Stderr, palette: reports.PaletteFor(os.Stdout)}
 	root := a.rootCommand()
+	if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"}
+	} else if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		a.addCompletions(root)
+	}
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	err := root.Execute()
@@ -63,7 +68,13 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Writ lets nothing into a register that its policy has not passed.",
 		Long: `Writ lets nothing into a register that its policy has not passed.
 
-Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held.`,
+Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held.
+
+The manual:
+  writ help policy      Registers, rules, facts, indexes and totals
+  writ help authority   Actors, signatures, evidence gates, decrees and canon
+  writ help ci          Policy tests, mutation, lint, review, and registers kept in git
+  writ help files       The formats of transitions`,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: a.checkFormat,
 	}
@@ -95,15 +106,19 @@ Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held
 	group("Agents", a.hookCommand(), a.fleetCommand())
 
 	root.AddCommand(a.versionCommand())
+	addHelp(root)
 	return root
 }
 
 // formatsKey is the annotation in which a command lists, with spaces between, its formats beyond text and json.
 const formatsKey = "formats"
 
+func formatsOf(cmd *cobra.Command) []string {
+	return append([]string{"text", "json"}, strings.Fields(cmd.Annotations[formatsKey])...)
+}
+
 func (a *app) checkFormat(cmd *cobra.Command, _ []string) error {
-	formats := append([]string{"text", "json"}, strings.Fields(cmd.Annotations[formatsKey])...)
-	if !slices.Contains(formats, a.format) {
+	if formats := formatsOf(cmd); !slices.Contains(formats, a.format) {
 		return fmt.Errorf("%s has no format %q; it has: %s", cmd.CommandPath(), a.format, strings.Join(formats, ", "))
 	}
 	return nil
@@ -144,6 +159,12 @@ func (a *app) say(format string, args ...any) { fmt.Fprintf(a.out, format+"\n", 
 
 // note prints a line that is not a result.
 func (a *app) note(format string, args ...any) { fmt.Fprintf(a.errOut, format+"\n", args...) }
+
+// noteAfter prints a note that follows the results so far.
+func (a *app) noteAfter(format string, args ...any) {
+	_ = a.out.Flush() // it fails again at the end
+	a.note(format, args...)
+}
 
 // complain prints an error.
 func (a *app) complain(err error) {

@@ -36,7 +36,7 @@ func scriptParams(folder string) testscript.Params {
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, ".home", ".config"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keygen": keygen},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keygen": keygen, "agent": startAgent},
 	}
 }
 

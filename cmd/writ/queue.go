@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel"
 	"github.com/writ-policy/writ/kernel/authority"
@@ -74,9 +75,12 @@ sends it again, as "writ append --wait" does. The answer lapses if the record ch
 			if err = cmp.Or(err, effectErr); err != nil {
 				return err
 			}
-			_, err = a.act(&f, fmt.Sprintf("answered entry %d with %s", seq, effect), func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+			d, err := a.act(&f, fmt.Sprintf("answered entry %d with %s", seq, effect), func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
 				return authority.Answer(s, signer, seq, effect, reason)
 			})
+			if err == nil && d.Passed() && effect == facts.Pass {
+				a.noteAfter("It enters the register when its sender sends it again; `writ append --wait` does that by itself.")
+			}
 			return err
 		},
 	}

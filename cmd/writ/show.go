@@ -24,17 +24,29 @@ const shownWidth = 100
 func (a *app) showCommand() *cobra.Command {
 	var ground groundFlags
 	var state, index string
+	var totals bool
 	cmd := &cobra.Command{
 		Use: "show [REGISTER [KEY]]", Short: "Show the registers, one register's records, or one record with its history",
-		Args: arguments(0, 2),
+		Example: "  writ show tasks --state open\n  writ show tasks t1\n  writ show transfers --totals",
+		Args:    arguments(0, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.ground(&ground, &inputFlags{}, func(s *kernel.Session) error {
+			if len(args) != 1 && (totals || state != "" || index != "") {
+				return errors.New("--state, --index and --totals take a register and no key, as in `writ show tasks --state open`")
+			}
+			var in inputFlags
+			if len(args) > 0 {
+				in.typed.Register = args[0]
+			}
+			return a.ground(&ground, &in, func(s *kernel.Session) error {
 				if len(args) == 0 {
 					return a.showRegisters(s.Policy())
 				}
 				r, err := registerOf(s.Policy(), args[0])
 				if err != nil {
 					return err
+				}
+				if totals {
+					return a.showTotals(s, r)
 				}
 				if len(args) == 2 {
 					return a.showRecord(s, r, args[1])
@@ -50,6 +62,9 @@ func (a *app) showCommand() *cobra.Command {
 	ground.add(cmd)
 	cmd.Flags().StringVar(&state, "state", "", "only the records in this state")
 	cmd.Flags().StringVar(&index, "index", "", "only the records that an index lists, as NAME=VALUE")
+	cmd.Flags().BoolVar(&totals, "totals", false, "show each group of the register's totals that is not 0")
+	cmd.MarkFlagsMutuallyExclusive("totals", "state")
+	cmd.MarkFlagsMutuallyExclusive("totals", "index")
 	return cmd
 }
 
@@ -75,8 +90,12 @@ func selectRecords(s *kernel.Session, r *policy.Register, state, index string) (
 	records := s.Facts().Records(r.Name)
 	if index != "" {
 		name, wanted, _ := strings.Cut(index, "=")
-		if !slices.ContainsFunc(r.Indexes, func(x *policy.Index) bool { return x.Name == name }) {
-			return nil, fmt.Errorf("%s has no index %q", r.Name, name)
+		var names []string
+		for _, x := range r.Indexes {
+			names = append(names, x.Name)
+		}
+		if !slices.Contains(names, name) {
+			return nil, shape.Unknown(name, "an index of "+r.Name, names)
 		}
 		records = func(yield func(*facts.Record) bool) {
 			for _, key := range s.Facts().Keys(r.Name, name, wanted) {
@@ -93,6 +112,27 @@ func selectRecords(s *kernel.Session, r *policy.Register, state, index string) (
 			}
 		}
 	}, nil
+}
+
+func (a *app) showTotals(s *kernel.Session, r *policy.Register) error {
+	register, _ := s.Facts().View().Member(r.Name)
+	node, _ := register.(facts.Node).Member("total")
+	totals := facts.Expand(node).(value.Object)
+	table := reports.NewTable(a.out, "TOTAL", "BY", "SUM")
+	for _, total := range r.Totals {
+		groups := totals[total.ID].(value.Object)
+		for _, by := range value.AppendNames(nil, groups) {
+			if sum := groups[by]; a.isJSON() {
+				a.say("%s", value.Append(nil, value.Object{"total": total.ID, "by": by, "sum": sum}))
+			} else {
+				table.Row(total.ID, by, value.Text(sum))
+			}
+		}
+	}
+	if table.Rows() == 0 && !a.isJSON() {
+		a.note("no totals")
+	}
+	return table.Flush()
 }
 
 func recordJSON(record *facts.Record) value.Object {

@@ -2,8 +2,12 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
@@ -21,7 +25,7 @@ type signerFlags struct{ as, sign string }
 
 func (f *signerFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.as, "as", "", "the actor")
-	cmd.Flags().StringVar(&f.sign, "sign", "", "sign with this SSH key file, or with `ssh-agent` (default $WRIT_KEY)")
+	cmd.Flags().StringVar(&f.sign, "sign", "", "sign with the SSH key in this `file`, or say ssh-agent (default $WRIT_KEY)")
 }
 
 // asked returns the key that the user asked to sign with, if any, and the actor: by default the key's holder.
@@ -40,12 +44,34 @@ func (f *signerFlags) asked(s *kernel.Session) (signer kernel.Signer, err error)
 	return signer, err
 }
 
-// fromAgent finds a key of an actor or, for "", of any.
+// fromAgent finds a key of an actor or, for "", of the only actor whose keys ssh-agent holds.
 func fromAgent(s *kernel.Session, actor string) (ssh.Signer, error) {
-	return keys.FromAgent(func(key ssh.PublicKey) bool {
-		holder := authority.HolderOf(s, kernel.KeyText(key))
-		return holder != "" && holder == cmp.Or(actor, holder)
-	})
+	held, err := keys.InAgent()
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]ssh.Signer{}
+	for _, key := range held {
+		holder := authority.HolderOf(s, kernel.KeyText(key.PublicKey()))
+		if holder != "" && holder == cmp.Or(actor, holder) && found[holder] == nil {
+			found[holder] = key
+		}
+	}
+	holders := slices.Sorted(maps.Keys(found))
+	switch len(holders) {
+	case 0:
+		return nil, fmt.Errorf("ssh-agent holds no key that is enrolled for %s; add one with ssh-add", cmp.Or(actor, "any actor"))
+	case 1:
+		return found[holders[0]], nil
+	}
+	return nil, fmt.Errorf("ssh-agent holds keys of %s; say with --as who signs", strings.Join(holders, " and "))
+}
+
+// noteIdleKey tells a sender who believes that they sign that no rule will see it so.
+func (a *app) noteIdleKey(s *kernel.Session, signer kernel.Signer) {
+	if signer.Key != nil && authority.HolderOf(s, kernel.KeyText(signer.Key.PublicKey())) == "" {
+		a.note("writ: this key is enrolled for no actor, so its signature does not count; an owner enrols it with `writ actor add`")
+	}
 }
 
 // inAuthority is asked, for a command of authority: it falls back on the first owner and their key, and on
@@ -98,6 +124,9 @@ func (a *app) printAct(d *kernel.Decision, done string) error {
 		return a.emit(d)
 	case d.Passed():
 		a.say("%s (entry %d)", reports.Line(done), d.Seq)
+		for i := range d.Findings {
+			a.say("  %s", a.palette.Finding(&d.Findings[i]))
+		}
 		return nil
 	}
 	_, err := a.out.WriteString(a.palette.Decision(d))

@@ -1,5 +1,5 @@
 register: tasks
-description: A small task board. Change it, run `writ test`, then `writ ratify`.
+description: A small task board. Change it (`writ help policy` tells how), run `writ test`, then `writ ratify`.
 
 actions:
   create:

@@ -1,0 +1,16 @@
+// Package docs holds the pages of the manual that `writ help` prints.
+package docs
+
+import _ "embed" // for the pages
+
+// The pages.
+var (
+	//go:embed policy.md
+	Policy string
+	//go:embed authority.md
+	Authority string
+	//go:embed ci.md
+	CI string
+	//go:embed files.md
+	Files string
+)
