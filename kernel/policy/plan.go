@@ -228,7 +228,25 @@ func (n *registersNode) Member(name string) (any, bool) {
 	}
 	return value.Object{
 		"builtin": r.Builtin, "actions": celexpr.Texts(r.ActionNames()), "live": celexpr.Texts(r.Live()), "rules": celexpr.Texts(r.RuleIDs()),
+		"terms": (*termsNode)(r),
 	}, true
+}
+
+// A termsNode has, under a rule's id, the effect and the waivable rung of each rule that bears it.
+type termsNode Register
+
+func (n *termsNode) Names() []string { return (*Register)(n).RuleIDs() }
+
+func (n *termsNode) Member(id string) (any, bool) {
+	terms := []any{}
+	for _, action := range n.Actions {
+		for _, rule := range (*Register)(n).Gates(action) {
+			if rule.ID == id {
+				terms = append(terms, value.Object{"effect": string(rule.Effect), "waivable": rule.Waivable})
+			}
+		}
+	}
+	return terms, true
 }
 
 // RegisterNames lists the registers that can be read, sorted. The caller must not change the list.

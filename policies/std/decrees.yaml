@@ -12,6 +12,14 @@ let:
     (has(input.body.rule) && !(input.body.rule in rule_ids) ? ['rule ' + input.body.rule] : []) +
     input.body.?lifts.orValue([]).filter(name, name != 'all' && !(name in rule_ids) && !(name in facts.decrees.records))
     .map(name, 'rule or decree ' + name)
+  # A scope is one exact name, so a * that no such name has is a pattern that would match nothing.
+  patterns: >-
+    [?input.body.?key].filter(key, key.contains('*') && !declared.registers.exists(r, key in facts[r].records)) +
+    [?input.body.?actor].filter(actor, actor.contains('*') && !(actor in facts.actors.records))
+  unreached: >-
+    input.body.?lifts.orValue([]).filter(name, name in rule_ids ?
+    !scoped.exists(r, r.terms[name].exists(t, t.waivable != '' ? rank[input.body.rung] <= rank[t.waivable] : t.effect == 'hold')) :
+    rank[?facts.decrees.records[?name].fields.rung.orValue('')].orValue(size(rank)) < rank[input.body.rung])
   verdict: observed.answered
   beyond: >-
     verdict.findings.filter(f, (f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1) <
@@ -83,7 +91,10 @@ rules:
   - id: rung
     on: [issue, answer]
     require: input.body.author == input.actor && input.body.rung in rank && input.body.rung in roles
-    message: "{{ input.actor }} may decree only in their own name, from a rung that they hold; the ladder is: {{ declared.ladder.join(', ') }}"
+    message: >-
+      {{ input.actor }} {{ input.body.author != input.actor ? 'may decree only in their own name' :
+      roles.exists(role, role in rank) ? 'does not hold the rung ' + input.body.rung : 'holds no rung, and so cannot decree or answer'
+      }}; the ladder is: {{ declared.ladder.join(', ') }}
 
   - id: decree-name
     on: [issue]
@@ -101,6 +112,11 @@ rules:
     # lint:ignore unguarded-read only a decree that names a register can have none in scope
     message: "the decree would never apply: there is no {{ size(scoped) == 0 ? 'register ' + input.body.register : unknown.join(', no ') }}"
 
+  - id: decree-pattern
+    on: [issue]
+    require: size(patterns) == 0
+    message: "the decree would never apply: a scope is one exact name, and {{ patterns[0] }} is a pattern; leave that part out to cover all"
+
   - id: decree-lifts
     on: [issue]
     require: has(input.body.lifts) == (input.body.effect == 'pass')
@@ -116,6 +132,14 @@ rules:
     when: has(input.body.until)
     require: timestamp(input.body.until) > timestamp(input.at) && timestamp(input.body.until) > timestamp(input.body.?from.orValue(input.at))
     message: "the decree would never apply: {{ input.body.until }} is past, or not after its start"
+
+  - id: decree-reach
+    on: [issue]
+    require: size(unreached) == 0
+    effect: warn
+    message: >-
+      the rung {{ input.body.rung }} cannot lift {{ unreached.join(', ') }}: a rule needs `waivable` at this rung or below,
+      and a decree must be of this rung or below
 
   - id: answer-verdict
     on: [answer]

@@ -59,6 +59,23 @@ tests:
       - {<<: *issue, body: {<<: *hold, register: claims, action: try, rule: soft}}
       - {<<: *issue, key: d2, body: {<<: *pass, lifts: [all, soft, d1]}}
 
+  - name: a scope is no pattern
+    roles: {"a*": []}
+    given: [{<<: *file, key: "c*"}]
+    steps:
+      - &starred {<<: *issue, body: {<<: *hold, key: "d*"}, expect: refuse, by: [decree-pattern]}
+      - {<<: *starred, body: {<<: *hold, actor: "b*"}}
+      - {<<: *issue, body: {<<: *hold, key: "c*", actor: "a*"}}
+      - {<<: *issue, key: d2, body: {<<: *hold, key: d, actor: b}}
+
+  - name: a pass is warned of what its rung cannot lift
+    decrees: [{name: high, effect: hold, author: olga}, {name: level, effect: hold, author: mia}]
+    steps:
+      - {<<: *issue, body: {<<: *pass, lifts: [all, soft, wait, level]}, warns: []}
+      - {<<: *issue, key: d2, body: {<<: *pass, lifts: [firm]}, warns: [decree-reach]}
+      - {<<: *issue, key: d3, body: {<<: *pass, lifts: [wait-long]}, warns: [decree-reach]}
+      - {<<: *issue, key: d4, body: {<<: *pass, lifts: [high]}, warns: [decree-reach]}
+
   - name: only a pass lifts, and has uses
     steps:
       - {<<: *issue, body: {<<: *hold, lifts: [soft]}, expect: refuse, by: [decree-lifts]}
