@@ -170,6 +170,9 @@ func (d *declarations) ofGate(s site, gate node) {
 	d.remove(s, "remove its when", gate.get("when"))
 	d.ofExpression(s, gate.get("when"), true)
 	d.ofExpression(s, gate.get("match"), true)
+	for _, key := range []string{"count", "key", "exclude"} {
+		d.ofExpression(s, gate.get(key), false)
+	}
 }
 
 func (d *declarations) ofRule(whole site, rule node) {
