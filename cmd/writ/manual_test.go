@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,13 +16,15 @@ import (
 
 // Each page's examples run in order, in one empty folder. A fenced block whose language is followed by a path is
 // written there. In a console block, each `$ ` line is run; it must exit 0, or as `# exit N` says, and print the
-// lines that follow it, in which … stands for anything.
+// lines that follow it, in which … stands for anything. An example's page runs in a copy of its folder.
 func TestTheManualsExamples(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	kt.Must(t, err)
+	examples, err := filepath.Glob("../../docs/examples/*/README.md")
+	kt.Must(t, err)
 	fenced := regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```$")
-	for _, page := range append(pages, "../../README.md") {
-		t.Run(filepath.Base(page), func(t *testing.T) {
+	for _, page := range slices.Concat(pages, examples, []string{"../../README.md"}) {
+		t.Run(strings.TrimPrefix(page, "../../"), func(t *testing.T) {
 			t.Parallel()
 			text, err := os.ReadFile(page)
 			kt.Must(t, err)
@@ -30,6 +33,11 @@ func TestTheManualsExamples(t *testing.T) {
 				t.Skip("this page's examples need ssh-keygen")
 			}
 			f := folder{t, t.TempDir()}
+			if slices.Contains(examples, page) {
+				kt.Must(t, os.CopyFS(f.dir, os.DirFS(filepath.Dir(page))))
+				f.converse("writ lint\n0 findings")
+				f.converse("writ test --mutate\n… 0 excused, 0 alive")
+			}
 			for _, block := range fenced.FindAllStringSubmatch(string(text), -1) {
 				if language, file, content := block[1], block[2], block[3]; file != "" {
 					kt.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(f.dir, file)), 0o755))

@@ -1,0 +1,2 @@
+settings:
+  team: [ann, bob, cy]
