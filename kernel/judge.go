@@ -241,10 +241,12 @@ func (j *judge) newEntry() (*facts.Entry, error) {
 	if j.entry != nil {
 		return j.entry, nil
 	}
+	cited, read := len(j.trace.Cites), len(j.trace.Reads)
 	signed, err := j.says(j.plan.Signed)
 	if err != nil {
 		return nil, err
 	}
+	j.trace.Cites, j.trace.Reads = j.trace.Cites[:cited], j.trace.Reads[:read] // the rule that wants the entry does not rest on its sender
 	j.entry = &facts.Entry{Transition: *j.t, Seq: j.session.head.Size + 1, Policy: j.session.policy.Digest()}
 	j.entry.Signed = signed
 	return j.entry, nil

@@ -47,6 +47,10 @@ func readNamed(name string, opt Options, yield func(Row, error) bool) bool {
 			return false
 		}
 		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			yield(Row{}, fmt.Errorf("%s is a folder; name the files in it", name))
+			return false
+		}
 	}
 	for row, err := range Read(name, file, opt) {
 		if !yield(row, err) || err != nil {

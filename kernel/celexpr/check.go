@@ -1,6 +1,7 @@
 package celexpr
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -59,7 +60,8 @@ func (c *Checker) Check(p *Program, shapeOf func(name string) (*shape.Shape, err
 		if name, unknown := strings.CutPrefix(fault.Error(), "undeclared reference to '"); unknown {
 			name = strings.TrimSuffix(name, "'")
 			known := slices.AppendSeq(slices.Clone(c.names), maps.Keys(env.Functions()))
-			fault.Err = fmt.Errorf("%q is not a name or a function that this expression can use%s", name, nearmiss.Suggest(name, known))
+			hint := cmp.Or(nearmiss.Suggest(name, known), " (its names are: "+strings.Join(c.names, ", ")+")")
+			fault.Err = fmt.Errorf("%q is not a name or a function that this expression can use%s", name, hint)
 		}
 		return nil, fault
 	}
@@ -163,6 +165,12 @@ func (w *walker) inferCall(e ast.Expr, operands []ast.Expr, shapes []*shape.Shap
 	case operators.Equals, operators.NotEquals:
 		w.report(e, shapes[0].Admits(literal(operands[1])))
 		w.report(e, shapes[1].Admits(literal(operands[0])))
+	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
+		for i, s := range shapes {
+			if text, ok := literal(operands[1-i]).(string); ok && !s.May("string") {
+				w.report(e, fmt.Errorf("a value of type %s is compared with the text %q; leave out the quotes", s.Describe(), text))
+			}
+		}
 	case operators.In:
 		w.checkIn(e, operands, shapes)
 	case operators.Conditional:

@@ -108,7 +108,9 @@ func Compile(text string, resolve func(name string) (Var, bool)) (*Program, erro
 	}
 	r := newRewriter(resolve)
 	program, err := env.PlanProgram(r.rewrite(parsed.NativeRep()), cel.CustomDecoratorV2(r.decorate), cel.EvalOptions(cel.OptOptimize))
-	if err != nil {
+	if err != nil && strings.HasSuffix(err.Error(), " now()") {
+		return nil, errors.New("there is no now(); the only clock is timestamp(input.at)")
+	} else if err != nil {
 		return nil, err
 	}
 	return &Program{parsed: parsed, program: program, reads: r.reads}, nil
@@ -127,6 +129,11 @@ func firstIssue(issues *cel.Issues) *Fault {
 	issue := issues.Errors()[0]
 	message, _, _ := strings.Cut(issue.Message, " (in container")
 	message, _, _ = strings.Cut(message, " expecting {")
+	for _, slip := range [][2]string{{"'=", "=="}, {"'and'", "&&"}, {"'or'", "||"}, {"'AND'", "&&"}, {"'OR'", "||"}} {
+		if strings.HasPrefix(message, "Syntax error") && strings.Contains(message, slip[0]) {
+			message += "; CEL spells it " + slip[1]
+		}
+	}
 	return &Fault{Line: max(1, issue.Location.Line()), Err: errors.New(message)}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,7 +78,7 @@ func ParseYAML(file, text string) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return first, nil
 		case err != nil:
-			return nil, syntaxFault(file, err)
+			return nil, syntaxFault(file, text, err)
 		case value.Resolve(&document).Tag == "!!null":
 		case first != nil:
 			return nil, &Fault{Pos{file, document.Line}, errors.New("a second YAML document starts here; give it a file of its own")}
@@ -87,13 +88,23 @@ func ParseYAML(file, text string) (*yaml.Node, error) {
 	}
 }
 
-func syntaxFault(file string, err error) error {
+func syntaxFault(file, text string, err error) error {
 	fault := &Fault{Pos: Pos{file, 1}}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(message, "line %d:", &fault.Line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")
+		// The library counts from 0 in the faults of its parser, and from 1 in those of its scanner.
+		if wanted, _ := strings.CutPrefix(message, "did not find expected "); slices.Contains(
+			[]string{"',' or ']'", "',' or '}'", "'-' indicator", "<document start>", "key", "node content"}, wanted) {
+			fault.Line++
+		}
 	}
-	fault.Err = fmt.Errorf("this is not YAML: %s; quote an expression or a message that holds `: ` or starts with one of ! { [ '", message)
+	hint := "quote an expression or a message that holds `: ` or starts with one of ! { [ ', and in [ ] or { } one that holds ? or ,"
+	if lines := strings.Split(text, "\n"); strings.Contains(message, "tab char") ||
+		fault.Line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[max(fault.Line, 1)-1], " "), "\t") {
+		hint = "indent with spaces, not tabs"
+	}
+	fault.Err = fmt.Errorf("this is not YAML: %s; %s", message, hint)
 	return fault
 }
 

@@ -90,6 +90,12 @@ func TestCELIsHeldAgainstWhatExists(t *testing.T) {
 		`'yes'`:                                                        `require must be of type boolean`,
 		`input.body.amount + 1`:                                        `require must be of type boolean`,
 		`1`:                                                            `require must be of type boolean`,
+		`input.actor = 'ann'`:                                          `CEL spells it ==`,
+		`input.signed and input.key != ''`:                             `CEL spells it &&`,
+		`now() > 1`:                                                    `the only clock is timestamp(input.at)`,
+		`amount > 1`:                                                   `its names are: input, record`,
+		`input.body.amount > '5'`:                                      `leave out the quotes`,
+		`input.at > '2027'`:                                            ``,
 		`input.actor ==`:                                               `Syntax error`,
 		`settings.teams[input.actor] > data.rates.eur`:                 ``,
 		`(input.body.amount > 1 ? 'big' : null) != null`:               ``,
@@ -102,6 +108,12 @@ func TestCELIsHeldAgainstWhatExists(t *testing.T) {
 			expectFault(t, withRule("{id: it, on: [create], require: \""+require+"\"}", ""), "tasks.yaml:15: ", want)
 		})
 	}
+}
+
+func TestSlipsOfFormGetTheirOwnHint(t *testing.T) {
+	expectFault(t, withRule("id: it\n\trequire: 'true'", ""), "indent with spaces")
+	expectFault(t, withRule("{id: it, require: input.body.?amount.hasValue()}", ""), "tasks.yaml:15: this is not YAML", "holds ? or ,")
+	expectFault(t, withRule("{id: it, deny: input.signed}", ""), "goes under `require:`")
 }
 
 func TestRegoIsHeldAgainstWhatExists(t *testing.T) {

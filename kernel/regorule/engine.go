@@ -221,7 +221,7 @@ func parseRef(text string) (ast.Ref, error) {
 	ref := ast.Ref{ast.DefaultRootDocument}
 	path, ok := strings.CutPrefix(text, "data.")
 	if !ok {
-		return nil, fmt.Errorf("%q must name a Rego rule, as data.PACKAGE.RULE does", text)
+		return nil, fmt.Errorf("%q must name a Rego rule, as data.PACKAGE.RULE does; a condition in CEL goes under `require:`, and says what must be true", text)
 	}
 	for name := range strings.SplitSeq(path, ".") {
 		ref = append(ref, ast.StringTerm(name))

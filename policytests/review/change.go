@@ -187,7 +187,7 @@ func shown(v any) string { return reports.Clip(string(value.Append(nil, v)), max
 
 func quoted(e *policy.Expr) string {
 	if e == nil {
-		return "nothing"
+		return "the default"
 	}
 	return "`" + reports.Clip(strings.Join(strings.Fields(e.Text), " "), maxShown) + "`"
 }

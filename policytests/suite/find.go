@@ -24,6 +24,8 @@ type Suite struct {
 	Excuses []Excuse
 	// Rego holds the Rego tests, or is nil.
 	Rego *RegoTests
+
+	filter string
 }
 
 // An Excuse says why a mutant changes no behaviour.
@@ -80,6 +82,7 @@ func (p *Project) ReadAll() (*Suite, error) {
 
 // Keep drops the tests whose name does not contain a text.
 func (s *Suite) Keep(text string) {
+	s.filter = text
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *Case) bool { return !strings.Contains(c.Name, text) })
 	if s.Rego != nil {
 		s.Rego.tests = slices.DeleteFunc(s.Rego.tests, func(t *regorule.Test) bool { return !strings.Contains(t.Name, text) })

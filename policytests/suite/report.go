@@ -19,7 +19,9 @@ func (s *Suite) Run() *reports.Report {
 	}
 	report := &reports.Report{Command: "writ test", Items: items}
 	report.Summary = fmt.Sprintf("%s: %d passed, %d failed", reports.Count(len(items), "test"), len(items)-failed, failed)
-	if len(items) == 0 {
+	if len(items) == 0 && s.filter != "" {
+		report.Add(reports.Item{Kind: "test", Level: reports.Failure, Message: fmt.Sprintf("no tests found whose name contains %q", s.filter)})
+	} else if len(items) == 0 {
 		report.Add(reports.Item{Kind: "test", Level: reports.Failure, Message: "no tests found; they are YAML files with `tests:`, in policytests"})
 	}
 	return report
