@@ -166,6 +166,7 @@ func plainFold(entries []*facts.Entry, now time.Time) value.Object {
 
 func TestStoredFactsEqualAPlainFoldAndCheckAgreesWithAppend(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
+		defer kernel.LimitCache(rapid.SampledFrom([]int{1000, 0, 20}).Draw(t, "cache"))()
 		ctx, now := context.Background(), epoch
 		j := kt.New(t, nil, ledger(derivations))
 		j.Clock = func() time.Time { return now }
@@ -233,6 +234,7 @@ func importPast(t *rapid.T, j *kt.Journal, now time.Time) {
 
 func TestAJournalWithPurgesAnswersAndNewPoliciesVerifiesAndRestores(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
+		defer kernel.LimitCache(rapid.SampledFrom([]int{1000, 0, 20}).Draw(t, "cache"))()
 		now := epoch
 		j := kt.New(t, nil, ledger(derivations))
 		j.Clock = func() time.Time { return now }

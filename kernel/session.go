@@ -43,11 +43,14 @@ type Session struct {
 	err error
 }
 
+// cacheLimit is a variable so that tests can reach it with few entries.
+var cacheLimit = 64 << 10
+
 // NewSession returns a session with no store and an empty history, which Assume can fill.
 func NewSession(p *Policy) *Session { return newSession(p, nil, &policyCache{}, time.Now) }
 
 func newSession(p *Policy, reader facts.Reader, policies *policyCache, now func() time.Time) *Session {
-	s := &Session{policy: p, reader: reader, policies: policies, now: now, cacheLimit: 64 << 10}
+	s := &Session{policy: p, reader: reader, policies: policies, now: now, cacheLimit: cacheLimit}
 	c := &catalog{session: s}
 	s.facts = facts.NewSet(reader, c)
 	j := &s.judge
