@@ -169,7 +169,7 @@ func (a *app) noteAfter(format string, args ...any) {
 // complain prints an error.
 func (a *app) complain(err error) {
 	for line := range strings.Lines("writ: " + err.Error()) {
-		a.note("%s", reports.Line(strings.TrimSuffix(line, "\n")))
+		a.note("%s", reports.Line(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
 	}
 }
 
