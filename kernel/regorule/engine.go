@@ -253,7 +253,7 @@ func (e *Engine) CheckDeny(text string) error {
 	typ := compiler.TypeEnv.GetByRef(ref)
 	if _, isSet := typ.(*types.Set); !isSet {
 		return fmt.Errorf("%s is of type %s, and deny needs a set of messages: write `%s contains MESSAGE if …`",
-			text, types.Sprint(typ), rules[0].Head.Ref())
+			text, types.Sprint(typ), rules[0].Head.Ref().GroundPrefix())
 	}
 	return nil
 }

@@ -173,9 +173,17 @@ func isGuard(expr *ast.Expr, bound ast.VarSet) bool {
 	return strings.HasPrefix(expr.Operator().String(), "is_") && len(expr.Operands()) == 1
 }
 
+// isDemanded reports whether a term binds a demanded variable: by being it, or as a pattern such as `[low, high]`.
 func isDemanded(term *ast.Term, bound, demands ast.VarSet) bool {
-	v, ok := term.Value.(ast.Var)
-	return ok && demands.Contains(v) && !bound.Contains(v)
+	switch v := term.Value.(type) {
+	case ast.Var:
+		return demands.Contains(v) && !bound.Contains(v)
+	case *ast.Array:
+		return v.Until(func(item *ast.Term) bool { return isDemanded(item, bound, demands) })
+	case ast.Object:
+		return v.Until(func(_, item *ast.Term) bool { return isDemanded(item, bound, demands) })
+	}
+	return false
 }
 
 func demand(demands ast.VarSet, terms ...*ast.Term) {
