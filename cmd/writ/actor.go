@@ -96,7 +96,8 @@ func (a *app) changeActor(f *actorFlags, name, action, done string, prepare func
 // noteUnknownRoles points out a likely typo. A rule can read any role, so the policy's text is all there is to go by.
 func (a *app) noteUnknownRoles(p *kernel.Policy, roles []string) {
 	for _, role := range roles {
-		if !slices.ContainsFunc(slices.Collect(maps.Values(p.Bundle)), func(source string) bool { return strings.Contains(source, role) }) {
+		names := func(source string) bool { return strings.Contains(source, role) }
+		if !slices.Contains(p.Ladder, role) && !slices.ContainsFunc(slices.Collect(maps.Values(p.Bundle)), names) {
 			a.note("writ: the policy in force nowhere names the role %s, so it grants nothing yet", reports.Line(role))
 		}
 	}

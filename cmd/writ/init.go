@@ -69,6 +69,13 @@ func (a *app) found(store facts.Store, f *initFlags, done *founding) error {
 	return nil
 }
 
+// firstSteps has the command to try after turning on a pack.
+var firstSteps = map[string]string{
+	"warden":  "writ hook install claude   # or codex, gemini, cursor, lernie",
+	"fleet":   "writ fleet task add t1 'The first task' --as ann",
+	"council": "writ council adopt PAGE.md",
+}
+
 func (a *app) printFounding(f *initFlags, done *founding) error {
 	if f.key == "" {
 		defer a.note("The owner's key is %s. Back it up: without an owner's key, the policy can never change.", done.Key)
@@ -80,7 +87,15 @@ func (a *app) printFounding(f *initFlags, done *founding) error {
 		a.say("wrote %s", file)
 	}
 	a.say("created %s, enrolled %s as its owner, and ratified %s (%.12s)", done.Store, reports.Line(done.Owner), f.policies, done.Policy)
-	next := []string{"writ show", "writ check FILE", "writ append FILE"}
+	var next []string
+	for _, pack := range f.packs {
+		if step, ok := firstSteps[pack]; ok {
+			next = append(next, step)
+		}
+	}
+	if next == nil {
+		next = []string{"writ show", "writ check FILE", "writ append FILE"}
+	}
 	if len(done.Scaffolded) > 0 && len(f.packs) == 0 {
 		actor, other := "ann", "bob"
 		if f.owner == actor || f.owner == other { // the owner would have to sign

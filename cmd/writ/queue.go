@@ -24,7 +24,8 @@ func (a *app) queueCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if len(queue) == 0 && !a.isJSON() {
+				unfinished := authority.Unfinished(s)
+				if len(queue)+len(unfinished) == 0 && !a.isJSON() {
 					a.say("nothing is held")
 				}
 				for i := range queue {
@@ -33,6 +34,10 @@ func (a *app) queueCommand() *cobra.Command {
 					} else if err := a.emit(&queue[i]); err != nil {
 						return err
 					}
+				}
+				for _, e := range unfinished {
+					a.noteAfter("%s", reports.Line(fmt.Sprintf("a change to %s/%s waits for more approvals since entry %d, by %s; `writ show %[1]s %[2]s` has it",
+						e.Register, e.Key, e.Seq, e.Actor)))
 				}
 				return nil
 			})

@@ -97,6 +97,9 @@ func (a *app) openAudited(name string) (io.Reader, *audit.Proof, error) {
 	if bytes.HasPrefix(read.Bytes(), []byte("SQLite format")) {
 		return nil, nil, fmt.Errorf("%s is a store; name it with --store", name)
 	}
+	if bytes.HasPrefix(read.Bytes(), []byte("writ/")) {
+		return nil, nil, fmt.Errorf("%s is a checkpoint; name it with --checkpoint", name)
+	}
 	proof, err := audit.ParseProof(first)
 	return io.MultiReader(&read, text), proof, err
 }

@@ -45,6 +45,20 @@ func ChangeActor(s *kernel.Session, signer kernel.Signer, name, action string, c
 		kernel.Transition{Register: kernel.Actors, Key: name, Action: "approve", Body: value.Object{"action": action, "change": change}})
 }
 
+// Unfinished lists the latest approval of each change to an actor or a canon that has not taken effect.
+func Unfinished(s *kernel.Session) (approvals []*facts.Entry) {
+	for _, register := range []string{kernel.Actors, kernel.Canon} {
+		for record := range s.Facts().Records(register) {
+			for _, action := range []string{"propose", "approve"} {
+				if last := record.LastOf(action); last != nil && last.Seq == record.Head {
+					approvals = append(approvals, s.Facts().Entry(last.Seq))
+				}
+			}
+		}
+	}
+	return approvals
+}
+
 // An Actor is an enrolled name.
 type Actor struct {
 	Name       string       `json:"name"`

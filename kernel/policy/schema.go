@@ -118,7 +118,10 @@ func Validate(name, file string, node *yaml.Node) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v, f.validate(source, v)
+	if err = f.validate(source, v); err != nil && v == nil {
+		err = source.fault(errors.New("the file is empty; fill it in, or remove it"))
+	}
+	return v, err
 }
 
 func (f format) validate(source item, v any) error {
