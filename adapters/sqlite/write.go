@@ -4,6 +4,15 @@ import (
 	"github.com/writ-policy/writ/facts"
 )
 
+// OR FAIL spares SQLite a journal for undoing one statement; any failure ends the whole transaction.
+const (
+	entryValues = "(?, ?, ?, ?, ?, ?, ?)"
+	insertOne   = "INSERT OR FAIL INTO entries VALUES " + entryValues
+	fourMore    = "," + entryValues + "," + entryValues + "," + entryValues + "," + entryValues
+	insertMany  = insertOne + fourMore + fourMore + fourMore + fourMore
+	rowsAtOnce  = 17
+)
+
 func (t *tx) writable() error {
 	if t.err == nil && !t.writes {
 		return facts.ErrTxReadOnly
@@ -19,16 +28,23 @@ func (t *tx) Append(entries []facts.Stored) error {
 		return err
 	}
 	t.last += int64(len(entries))
-	for i := range entries {
-		e := &entries[i]
-		err := t.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", func(b *binder) {
-			b.integer(e.Seq)
-			b.integer(e.Prev)
-			b.text(e.Header)
-			b.text(e.Body)
-			b.text(e.Messages)
-			b.blob(e.Salt)
-			b.blob(e.Hashes)
+	for len(entries) > 0 {
+		insert, rows := insertOne, entries[:1]
+		if len(entries) >= rowsAtOnce {
+			insert, rows = insertMany, entries[:rowsAtOnce]
+		}
+		entries = entries[len(rows):]
+		err := t.run(insert, func(b *binder) {
+			for i := range rows {
+				e := &rows[i]
+				b.integer(e.Seq)
+				b.integer(e.Prev)
+				b.text(e.Header)
+				b.text(e.Body)
+				b.text(e.Messages)
+				b.blob(e.Salt)
+				b.blob(e.Hashes)
+			}
 		}, nil)
 		if err != nil {
 			return err

@@ -12,6 +12,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 	_ "time/tzdata" // a rule that names a time zone gets the same verdict on every machine
 
 	"github.com/go-json-experiment/json"
@@ -20,9 +22,13 @@ import (
 	"github.com/writ-policy/writ/adapters/reports"
 )
 
+// The ballast is never touched, so it takes no memory. It puts off a long run's collections while its heap is small.
+var ballast atomic.Pointer[[24 << 20]byte]
+
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300) // most runs end before a collection would have helped
+		debug.SetGCPercent(300)
+		time.AfterFunc(30*time.Millisecond, func() { ballast.Store(new([24 << 20]byte)) }) // a short run has ended by then
 	}
 	os.Exit(run(os.Args[1:]))
 }
