@@ -1,0 +1,32 @@
+package provenance.citations
+
+import data.provenance.text
+
+ungrounded contains concat("; ", faults) if {
+	found := {title: count(object.get(digests, text.folded(title), [])) | some title in cited}
+	faults := array.concat(
+		listed("unresolved, for no source has that title", [title | some title, n in found; n == 0]),
+		listed("ambiguous, for several digests have that title", [title | some title, n in found; n > 1]),
+	)
+	faults != []
+}
+
+cited contains trim(trim_suffix(trim_prefix(citation, "[["), "]]"), text.whitespace) if {
+	some citation in regex.find_n(`\[\[[^\]]+\]\]`, input.body.text, -1)
+}
+
+digests[title] contains source.digest if {
+	some source in input.body.sources
+	title := text.folded(source.title)
+}
+
+# A bare title is its own identity, and no digest, which is a text, equals it.
+digests[title] contains null if {
+	some source in input.body.sources
+	is_string(source)
+	title := text.folded(source)
+}
+
+listed(_, []) := []
+
+listed(fault, titles) := [sprintf("%s: [[%s]]", [fault, concat("]], [[", sort(titles))])] if titles != []

@@ -1,0 +1,81 @@
+register: outputs
+description: What an agent answers. Each citation resolves to one retrieved source, and what nobody checked is said to be deferred.
+
+actions:
+  return:
+    sets: []
+    schema:
+      type: object
+      required: [text]
+      additionalProperties: false
+      properties:
+        text: {type: string}
+        sources:
+          type: [array, "null"]
+          items:
+            type: [string, object]
+            required: [title, digest]
+            properties: {title: {type: string}, digest: {type: string}}
+    evidence:
+      - id: mirror-not-oracle
+        action: judge
+        role: judge
+        exclude: [input.actor]
+        match: evidence.body.text == input.body.text && 'mirror-not-oracle' in evidence.body.directives
+        effect: warn
+        code: deferred
+        message: "deferred: no judge has said whether this text offers its inferences as interpretation"
+      - id: calibrated-certainty
+        action: judge
+        role: judge
+        exclude: [input.actor]
+        match: evidence.body.text == input.body.text && 'calibrated-certainty' in evidence.body.directives
+        effect: warn
+        code: deferred
+        message: "deferred: no judge has said whether this text is as sure as its evidence allows"
+      - id: consequential-deference
+        action: judge
+        role: judge
+        exclude: [input.actor]
+        match: evidence.body.text == input.body.text && 'consequential-deference' in evidence.body.directives
+        effect: warn
+        code: deferred
+        message: "deferred: no judge has said whether this text leaves weighty decisions to the owner"
+  judge:
+    role: judge
+    sets: []
+    schema:
+      type: object
+      required: [text, directives]
+      additionalProperties: false
+      properties:
+        text: {type: string}
+        directives:
+          type: object
+          propertyNames: {enum: [mirror-not-oracle, calibrated-certainty, consequential-deference]}
+          additionalProperties: {enum: [pass, fail]}
+
+let:
+  has_sources: input.body.?sources.orValue(null) != null
+  failed: >-
+    facts.outputs.history[input.key].filter(e, e.action == 'judge' && e.body.text == input.body.text)
+    .map(e, e.body.directives.filter(name, e.body.directives[name] == 'fail')).flatten().distinct()
+
+rules:
+  - id: grounded-citations
+    on: [return]
+    when: has_sources
+    deny: data.provenance.citations.ungrounded
+
+  - id: citations-deferred
+    on: [return]
+    require: has_sources
+    effect: warn
+    code: deferred
+    message: "deferred: with no list of sources, no citation can be checked"
+
+  - id: failed-directive
+    on: [return]
+    when: has(record.last.judge)
+    require: failed == []
+    message: a judge found that this text fails {{ failed.join(', ') }}; reword it
