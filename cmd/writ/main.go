@@ -109,7 +109,7 @@ The manual:
 
 	group("Audit", a.checkpointCommand(), a.proveCommand(), a.verifyCommand(), a.exportCommand(), a.restoreCommand(), a.rebuildCommand(), a.purgeCommand())
 
-	group("Agents", a.hookCommand(), a.fleetCommand())
+	group("Agents", a.hookCommand(), a.fleetCommand(), a.provenanceCommand())
 
 	root.AddCommand(a.versionCommand())
 	addHelp(root)

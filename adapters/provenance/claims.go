@@ -1,0 +1,220 @@
+// Package provenance derives the provenance pack's views from the journal. It only reads: what may be believed,
+// cited or done is the pack's to say.
+package provenance
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// The pack's registers that the views read.
+const (
+	claims   = "claims"
+	contexts = "contexts"
+	effects  = "effects"
+	sensing  = "sensing"
+)
+
+// A Reader reads the views of one snapshot.
+type Reader struct {
+	session  *kernel.Session
+	facts    *facts.Set
+	settings settings
+	claims   map[string]*Claim
+	// err is the first record that could not be read.
+	err error
+}
+
+type settings struct {
+	Gamma   float64 `json:"gamma"`
+	Lambda  float64 `json:"lambda"`
+	Effects struct {
+		Enabled bool   `json:"enabled"`
+		Ceiling string `json:"ceiling"`
+	} `json:"effects"`
+}
+
+// Read runs work over a session whose policy uses the pack. If the store fails, what work has read is incomplete, so
+// show it only once Read has returned nil.
+func Read(s *kernel.Session, work func(*Reader) error) error {
+	if _, uses := s.Policy().Bundle["provenance/pack.yaml"]; !uses {
+		return errors.New("the provenance pack is not in force; add provenance to `use:` in policies/writ.yaml and run `writ ratify`")
+	}
+	r := &Reader{session: s, facts: s.Facts(), claims: map[string]*Claim{}}
+	if err := value.Into(s.Policy().Settings["provenance"], &r.settings); err != nil {
+		return err
+	}
+	err := work(r)
+	return cmp.Or(r.facts.Err(), r.err, err)
+}
+
+// A Claim is a record of the claims register as it stands now.
+type Claim struct {
+	Key     string   `json:"key"`
+	Class   string   `json:"class"`
+	Title   string   `json:"title,omitempty"`
+	Text    string   `json:"text"`
+	Source  string   `json:"source,omitempty"`
+	Parents []string `json:"parents,omitempty"`
+	Depth   int64    `json:"depth"`
+	// Status is active, superseded, retracted, or purged.
+	Status  string `json:"status"`
+	Verdict string `json:"verdict,omitempty"`
+	// Conclusion is the claim that superseded it.
+	Conclusion string `json:"conclusion,omitempty"`
+	// Contested says that a defeater is attached.
+	Contested bool `json:"contested,omitzero"`
+	// Defeaters and Belief are set in the views that weigh claims. A defeater is not authored, so the mirror has none.
+	Defeaters []string `json:"defeaters,omitempty"`
+	Belief    *Belief  `json:"belief,omitempty"`
+
+	stated stated
+	first  int64
+}
+
+// stated is what a derived claim said of itself.
+type stated struct {
+	Grounding  float64 `json:"grounding"`
+	Confidence float64 `json:"confidence"`
+	Agreement  int64   `json:"agreement"`
+}
+
+// A Belief is how far a claim is borne out now, which is less than was stated once a parent has fallen.
+type Belief struct {
+	Grounding        float64 `json:"grounding"`
+	Confidence       float64 `json:"confidence"`
+	StatedConfidence float64 `json:"stated_confidence"`
+}
+
+const active = "active"
+
+// IsAuthored reports whether the claim is in the owner's own words.
+func (c *Claim) IsAuthored() bool { return strings.HasPrefix(c.Class, "authored-") }
+
+// IsDerived reports whether the claim is an inference.
+func (c *Claim) IsDerived() bool { return c.Depth > 0 }
+
+// IsActive reports whether the claim is neither superseded, retracted nor purged.
+func (c *Claim) IsActive() bool { return c.Status == active }
+
+// Name is what a citation calls the claim.
+func (c *Claim) Name() string { return cmp.Or(c.Title, c.Key) }
+
+// bears reports whether a claim still holds up its child. A correction may rest on the note that it corrects.
+func (c *Claim) bears(child *Claim) bool {
+	return c.IsActive() || c.Status == "superseded" && c.Conclusion == child.Key
+}
+
+func (r *Reader) decode(record *facts.Record, targets ...any) {
+	for _, target := range targets {
+		if err := value.Into(record.Fields, target); err != nil && r.err == nil {
+			r.err = fmt.Errorf("the fields of %s: %w", record.Key, err)
+		}
+	}
+}
+
+func (r *Reader) claim(key string) *Claim {
+	if known := r.claims[key]; known != nil {
+		return known
+	}
+	record := r.facts.Record(claims, key)
+	c := &Claim{Key: key, Class: "interpreted", Status: record.State, first: record.First}
+	r.claims[key] = c
+	if record.Erased {
+		c.Class, c.Status = "unknown", "purged"
+		return c
+	}
+	r.decode(record, c, &c.stated)
+	if c.Verdict == "wrong" || c.Verdict == "noise" {
+		c.Status = "retracted"
+	}
+	c.Contested = record.LastOf("attach_defeater") != nil
+	return c
+}
+
+func (r *Reader) named(key string) (*Claim, error) {
+	if r.facts.Record(claims, key).Count == 0 {
+		return nil, fmt.Errorf("there is no claim %s; `writ show claims` lists them", key)
+	}
+	return r.claim(key), nil
+}
+
+// weigh gathers a claim's defeaters, and works out its Belief from its direct parents, by today's settings.
+func (r *Reader) weigh(c *Claim) *Claim {
+	if c.Contested && c.Defeaters == nil {
+		for _, entry := range r.facts.Record(claims, c.Key).History() {
+			if defeater, attached := entry.Body["defeater"].(string); attached {
+				c.Defeaters = append(c.Defeaters, defeater)
+			}
+		}
+	}
+	if c.IsAuthored() && c.IsActive() {
+		c.Belief = &Belief{Grounding: 1, Confidence: 1, StatedConfidence: 1}
+	}
+	if !c.IsDerived() {
+		return c
+	}
+	notes := 0
+	for _, key := range c.Parents {
+		if parent := r.claim(key); parent.IsAuthored() && parent.bears(c) {
+			notes++
+		}
+	}
+	grounding := float64(notes) / float64(max(1, len(c.Parents)))
+	bonus := 1 + r.settings.Lambda*float64(max(1, c.stated.Agreement)-1)
+	bound := math.Pow(r.settings.Gamma, float64(c.Depth)) * grounding * bonus
+	c.Belief = &Belief{Grounding: grounding, Confidence: c.stated.Confidence, StatedConfidence: c.stated.Confidence}
+	if bound*(1+roundingMargin) < c.stated.Confidence {
+		c.Belief.Confidence = bound
+	}
+	return c
+}
+
+// roundingMargin keeps binary rounding from showing as a fall in confidence.
+const roundingMargin = 1e-9
+
+// shownIn lists the claims that the pack's index puts in a view, oldest first.
+func (r *Reader) shownIn(view string) []*Claim {
+	var shown []*Claim
+	for _, key := range r.facts.Keys(claims, "view", view) {
+		shown = append(shown, r.claim(key))
+	}
+	slices.SortFunc(shown, func(a, b *Claim) int { return cmp.Compare(a.first, b.first) })
+	return shown
+}
+
+// Mirror lists the active authored claims, oldest first.
+func (r *Reader) Mirror() []*Claim { return r.shownIn("mirror") }
+
+// An Observation is an active observed claim, or the answer to a sensing request.
+type Observation struct {
+	Key     string `json:"key"`
+	Class   string `json:"class"`
+	Source  string `json:"source,omitempty"`
+	Request string `json:"request,omitempty"`
+	Text    string `json:"text"`
+	Error   string `json:"error,omitempty"`
+}
+
+// Observed lists the observed claims, and then the answers to requests.
+func (r *Reader) Observed() []Observation {
+	var seen []Observation
+	for _, c := range r.shownIn("observed") {
+		seen = append(seen, Observation{Key: c.Key, Class: c.Class, Source: c.Source, Text: c.Text})
+	}
+	for _, key := range r.facts.Keys(sensing, "state", "observed") {
+		record := r.facts.Record(sensing, key)
+		answer := Observation{Key: "obs-" + key, Class: "observed", Request: key, Source: "sense:" + value.Text(record.Fields["upstream"])}
+		r.decode(record, &answer)
+		seen = append(seen, answer)
+	}
+	return seen
+}
