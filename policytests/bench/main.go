@@ -32,6 +32,7 @@ var suites = []suite{
 	{"mutate", mutations},
 	{"hook", hookCalls},
 	{"fleet-board", fleetBoard},
+	{"provenance", provenanceClaims},
 	{"council-actions", councilActions},
 	{"council-repair", councilRepair},
 }
