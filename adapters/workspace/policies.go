@@ -44,6 +44,17 @@ func Drifted(folder string, ratified *policy.Policy) bool {
 	return err != nil || !maps.Equal(bundle, ratified.Bundle)
 }
 
+// Edited reports whether the folder's own files differ from the ratified ones. A drift without that is a new Writ's packs.
+func Edited(folder string, ratified *policy.Policy) bool {
+	own := func(b policy.Bundle) policy.Bundle {
+		files := maps.Clone(b)
+		maps.DeleteFunc(files, func(file, _ string) bool { return b.PackOf(file) != "" })
+		return files
+	}
+	bundle, err := Gather(folder)
+	return err != nil || !maps.Equal(own(bundle), own(ratified.Bundle))
+}
+
 //go:embed scaffold
 var scaffold embed.FS
 

@@ -47,8 +47,12 @@ func (a *app) view(work func(*kernel.Session) error) error {
 }
 
 func (a *app) noteDrift(ratified *kernel.Policy) {
-	if workspace.Drifted(workspace.Policies, ratified) {
+	switch {
+	case !workspace.Drifted(workspace.Policies, ratified):
+	case workspace.Edited(workspace.Policies, ratified):
 		a.note("writ: ./policies differs from the ratified policy, which is the one that judges; `writ ratify` puts it in force")
+	default:
+		a.note("writ: this Writ's built-in rules differ from the ratified ones, which still judge; `writ ratify` puts them in force")
 	}
 }
 

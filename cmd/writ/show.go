@@ -55,7 +55,7 @@ func (a *app) showCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.showRecords(records)
+				return a.showRecords(s, records)
 			})
 		},
 	}
@@ -155,7 +155,7 @@ func shownObject(object value.Object, erased bool) string {
 	return reports.Clip(value.Text(object), shownWidth)
 }
 
-func (a *app) showRecords(records iter.Seq[*facts.Record]) error {
+func (a *app) showRecords(s *kernel.Session, records iter.Seq[*facts.Record]) error {
 	table := reports.NewTable(a.out, "KEY", "STATE", "ENTRIES", "FIELDS")
 	var line []byte
 	for record := range records {
@@ -168,7 +168,7 @@ func (a *app) showRecords(records iter.Seq[*facts.Record]) error {
 			table.Row(record.Key, record.State, strconv.FormatInt(record.Count, 10), shownObject(record.Fields, record.Erased))
 		}
 	}
-	if table.Rows() == 0 && !a.isJSON() {
+	if table.Rows() == 0 && !a.isJSON() && s.Err() == nil {
 		a.note("no records")
 	}
 	return table.Flush()
