@@ -60,6 +60,7 @@ func mixedOverloads() []cel.EnvOption {
 type arithmetic struct {
 	operator
 	id          int64
+	multiplies  bool
 	left, right interpreter.InterpretableV2
 }
 
@@ -68,7 +69,7 @@ func arithmeticOf(call interpreter.InterpretableCall) *arithmetic {
 	if !ok {
 		return nil
 	}
-	return &arithmetic{operator: op, id: call.ID(), left: call.Args()[0], right: call.Args()[1]}
+	return &arithmetic{operator: op, id: call.ID(), multiplies: call.Function() == operators.Multiply, left: call.Args()[0], right: call.Args()[1]}
 }
 
 func (a *arithmetic) ID() int64 { return a.id }
@@ -84,6 +85,12 @@ func (a *arithmetic) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	right := a.right.Exec(frame)
 	if types.IsError(right) {
 		return right
+	}
+	if x, isDouble := left.(types.Double); isDouble && a.multiplies {
+		y, _ := right.(types.Double)
+		if product, ok := value.Product(float64(x), float64(y)); ok {
+			return types.Double(product)
+		}
 	}
 	x, leftKind := numberOf(left)
 	y, rightKind := numberOf(right)
