@@ -60,12 +60,12 @@ func provenanceClaims(b *bench) {
 		defer func() { must0(store.Close()) }()
 		journals[dir] = must(kernel.Open(ctx, store))
 	}
-	call := func(dir string, depth int) func(int) {
+	call := func(judge func(context.Context, ...kernel.Transition) ([]kernel.Decision, error), depth int) func(int) {
 		body := must(value.ParseObject([]byte(inference(depth))))
 		return func(int) {
 			made++
 			t := kernel.Transition{Register: "claims", Key: fmt.Sprint("new", made), Action: "derive", Actor: "bot", Body: body}
-			agree("the verdict", must(journals[dir].Append(ctx, t))[0].Verdict, facts.Pass)
+			agree("the verdict", must(judge(ctx, t))[0].Verdict, facts.Pass)
 		}
 	}
 	stale := func(dir, key string, answer int) func(int) {
@@ -83,8 +83,10 @@ func provenanceClaims(b *bench) {
 	b.within("`stale` with 10 answers among 100,000 claims", times[0], "among 12", times[1], 1.3)
 	b.within("`stale`, for each of 999 answers", times[3]/999, "of 100", times[2]/100, 1.3)
 
+	times = raceEach(41, 50, call(journals[large].Check, 1000), call(journals[small].Check, 2))
+	b.within("`Journal.Check` derives at depth 1,000 among 100,000 claims", times[0], "at depth 2 among 10", times[1], 1.3)
 	times = race(41, command(large, 1000), command(small, 2))
 	b.within("`writ append` derives at depth 1,000 among 100,000 claims", times[0], "at depth 2 among 10", times[1], 1.3)
-	times = raceEach(41, 5, call(large, 1000), call(small, 2))
+	times = raceEach(41, 5, call(journals[large].Append, 1000), call(journals[small].Append, 2))
 	b.within("`Journal.Append` derives at depth 1,000 among 100,000 claims", times[0], "at depth 2 in the small journal", times[1], 1.3)
 }
