@@ -71,9 +71,10 @@ func (a *app) found(store facts.Store, f *initFlags, done *founding) error {
 
 // firstSteps has the command to try after turning on a pack.
 var firstSteps = map[string]string{
-	"warden":  "writ hook install claude   # or codex, gemini, cursor, lernie",
-	"fleet":   "writ fleet task add t1 'The first task' --as ann",
-	"council": "writ council adopt PAGE.md",
+	"warden":     "writ hook install claude   # or codex, gemini, cursor, lernie",
+	"fleet":      "writ fleet task add t1 'The first task' --as ann",
+	"council":    "writ council adopt PAGE.md",
+	"provenance": "writ provenance status",
 }
 
 func (a *app) printFounding(f *initFlags, done *founding) error {
