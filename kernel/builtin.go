@@ -18,6 +18,7 @@ const (
 	Canon   = "canon"
 	Imports = "imports"
 	Purges  = "purges"
+	Tokens  = "tokens"
 )
 
 // PolicyCanon is the name of the canon that is the policy in force.

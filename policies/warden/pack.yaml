@@ -14,8 +14,8 @@ settings:
         hints: [private key]
         pattern: '-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?s:.)*?)(?:-----END|\z)'
       vendor-token:
-        hints: [ghp_, gho_, ghu_, ghs_, ghr_, github_pat_, glpat-, sk-, sk_, rk_, xox, akia, asia, aiza, npm_, pypi-, hf_, eyj]
-        pattern: '\b(?:(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test)_\w{16,}|(?:npm|hf)_[A-Za-z0-9]{30,}|(?:glpat|sk|xox[a-z]|pypi)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)'
+        hints: [ghp_, gho_, ghu_, ghs_, ghr_, github_pat_, glpat-, sk-, sk_, rk_, xox, akia, asia, aiza, npm_, pypi-, hf_, writ_, eyj]
+        pattern: '\b(?:(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test)_\w{16,}|(?:npm|hf|writ)_[A-Za-z0-9]{30,}|(?:glpat|sk|xox[a-z]|pypi)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)'
       named-value:
         hints: [pass, pwd, secret, token, key, credential]
         pattern: '(?i)(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private)[_-]?key|_key)(?:\\?["'']?(?:=| = | *: *))(?:\\?"([^"$\\][^"]*?)\\?"|''([^'']+)''|([^\s"''`$;&|<>()/~.=\\-][^\s"''`;&|<>()\\]*))'
