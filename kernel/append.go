@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,8 +11,10 @@ import (
 type request struct {
 	pending   []pending
 	decisions []Decision
-	err       error
-	done      chan struct{}
+	// guard may be nil.
+	guard func(*Session) error
+	err   error
+	done  chan struct{}
 }
 
 // newRequest checks the signatures, so that the writer's turn is not spent on them.
@@ -35,6 +38,11 @@ func submitRequests(s *Session, group ...*request) {
 	}
 	s.facts.Prefetch(transitions)
 	for _, r := range group {
+		if r.guard != nil {
+			if r.err = r.guard(s); r.err != nil {
+				continue
+			}
+		}
 		for i := range r.pending {
 			r.decisions[i] = s.decide(&r.pending[i], true)
 		}
@@ -44,9 +52,15 @@ func submitRequests(s *Session, group ...*request) {
 // Append judges transitions in order and journals each verdict. When it returns without an error, they are
 // durable. Calls that wait at the same time share one commit.
 func (j *Journal) Append(ctx context.Context, transitions ...Transition) ([]Decision, error) {
+	return j.AppendIf(ctx, nil, transitions...)
+}
+
+// AppendIf is Append, except that it asks a guard first, in the same transaction, and writes nothing if that
+// returns an error. The guard only reads, and may run on another goroutine.
+func (j *Journal) AppendIf(ctx context.Context, guard func(*Session) error, transitions ...Transition) ([]Decision, error) {
 	r := j.newRequest(transitions)
-	if slices.ContainsFunc(transitions, mayFailTransaction) {
-		r.err = j.Update(ctx, func(s *Session) error { submitRequests(s, r); return nil })
+	if r.guard = guard; slices.ContainsFunc(transitions, mayFailTransaction) {
+		r.err = j.Update(ctx, func(s *Session) error { submitRequests(s, r); return r.err })
 	} else {
 		j.appendInGroup(ctx, r)
 	}
@@ -133,7 +147,7 @@ func (j *Journal) lead(ctx context.Context, own *request) error {
 	err = errors.New("the transaction was abandoned")
 	defer func() {
 		for _, r := range group {
-			r.err = err
+			r.err = cmp.Or(r.err, err)
 			close(r.done)
 		}
 	}()

@@ -209,7 +209,7 @@ func (s *Session) detach() {
 		s.facts.Forget()
 	}
 	s.AssumeSigned, s.changed, s.imports, s.unstored, s.reader, s.writer = false, false, nil, nil, nil, nil
-	s.facts.Now = time.Time{}
+	s.facts.Now, s.Submitted = time.Time{}, nil
 }
 
 // ErrNotAllPassed rolls back an atomic append.

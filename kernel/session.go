@@ -17,6 +17,8 @@ import (
 type Session struct {
 	// AssumeSigned judges each enrolled actor's transition as if they had signed it. It is for checks only.
 	AssumeSigned bool
+	// Submitted, if set, is told of each call of Submit.
+	Submitted func(Transition, Decision)
 
 	policy   *Policy
 	policies *policyCache
@@ -104,7 +106,11 @@ func (s *Session) Judge(t Transition) Decision {
 func (s *Session) Submit(t Transition) Decision {
 	s.own = pending{Transition: t}
 	s.own.prepareToKeep(s.head.Origin)
-	return s.decide(&s.own, true)
+	d := s.decide(&s.own, true)
+	if s.Submitted != nil {
+		s.Submitted(t, d)
+	}
+	return d
 }
 
 // SubmitSigned signs a transition for this journal and submits it.
