@@ -28,17 +28,20 @@ func (reg *register) record(key string) *Record {
 }
 
 // Records yields a register's records in the order of their keys, without caching them.
-func (s *Set) Records(register string) iter.Seq[*Record] {
+func (s *Set) Records(register string) iter.Seq[*Record] { return s.RecordsFrom(register, "") }
+
+// RecordsFrom is Records without the keys that sort before first.
+func (s *Set) RecordsFrom(register, first string) iter.Seq[*Record] {
 	return func(yield func(*Record) bool) {
 		reg := s.register(register)
 		var cached []string
 		for key, slot := range reg.records.slots {
-			if slot.present {
+			if slot.present && key >= first {
 				cached = append(cached, key)
 			}
 		}
 		slices.Sort(cached)
-		for key, text := range reg.records.stored("") {
+		for key, text := range reg.records.storedFrom("", first) {
 			for ; len(cached) > 0 && cached[0] < key; cached = cached[1:] {
 				if !yield(reg.record(cached[0])) {
 					return

@@ -100,13 +100,15 @@ func (s *section) scan(r Range) []Row {
 }
 
 // stored yields the rest of each key, and its value, under the prefix and a part that follows it.
-func (s *section) stored(part string) iter.Seq2[string, []byte] {
+func (s *section) stored(part string) iter.Seq2[string, []byte] { return s.storedFrom(part, "") }
+
+func (s *section) storedFrom(part, first string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		if s.whollyCached() {
 			return
 		}
 		prefix := s.prefix + part
-		for row, err := range Rows(s.set.reader, prefix, prefix+prefixEnd) {
+		for row, err := range Rows(s.set.reader, prefix+first, prefix+prefixEnd) {
 			if s.set.fail(err); err != nil || !yield(row.Key[len(prefix):], row.Value) {
 				return
 			}

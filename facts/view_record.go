@@ -12,6 +12,15 @@ import (
 // Node is the record as rules see it.
 func (r *Record) Node() Node { return (*recordNode)(r) }
 
+// Object is the record as it is shown: its Node, whole, and `purged` if its fields are gone.
+func (r *Record) Object() value.Object {
+	object := Expand(r.Node()).(value.Object)
+	if r.Erased {
+		object["purged"] = true
+	}
+	return object
+}
+
 // read notes that a rule read one fact of the record, which rests on the entry seq.
 func (r *Record) read(seq int64, v any, found bool, path ...string) (any, bool) {
 	trace := &r.register.set.Trace

@@ -135,14 +135,6 @@ func (a *app) showTotals(s *kernel.Session, r *policy.Register) error {
 	return table.Flush()
 }
 
-func recordJSON(record *facts.Record) value.Object {
-	object := facts.Expand(record.Node()).(value.Object)
-	if record.Erased {
-		object["purged"] = true
-	}
-	return object
-}
-
 func shownTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 func shownObject(object value.Object, erased bool) string {
@@ -160,7 +152,7 @@ func (a *app) showRecords(s *kernel.Session, records iter.Seq[*facts.Record]) er
 	var line []byte
 	for record := range records {
 		if a.isJSON() {
-			line = append(value.Append(line[:0], recordJSON(record)), '\n')
+			line = append(value.Append(line[:0], record.Object()), '\n')
 			if _, err := a.out.Write(line); err != nil {
 				return err
 			}
@@ -180,7 +172,7 @@ func (a *app) showRecord(s *kernel.Session, r *policy.Register, key string) erro
 		return fmt.Errorf("%s has no record %q; `writ show %s` lists them", r.Name, key, r.Name)
 	}
 	if a.isJSON() {
-		object, history := recordJSON(record), []any{}
+		object, history := record.Object(), []any{}
 		for _, e := range record.History() {
 			history = append(history, facts.Expand(s.Facts().EntryNode(e)))
 		}
