@@ -24,6 +24,9 @@ const (
 	// lockClass ("Writ") is the first half of the keys of Writ's advisory locks.
 	lockClass = "1467115892"
 
+	// maxReaders leaves a server room for its checks beside the snapshots that its clients hold.
+	maxReaders = 24
+
 	// With no statistics, ANALYZE keeps no copy of values that a purge must erase.
 	tables = `
 CREATE TABLE entries (
@@ -116,6 +119,10 @@ func configure(url string) (*pgxpool.Config, error) {
 		return nil, errors.New("the PostgreSQL address, or a file that it names, cannot be read; write " +
 			"postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any other @ / ? # % as %40 %2F %3F %23 %25")
 	}
+	if !strings.Contains(url, "pool_max_conns=") {
+		config.MaxConns = maxReaders
+	}
+	config.MaxConnIdleTime = time.Minute
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 10 * time.Second

@@ -15,11 +15,17 @@ import (
 	"strconv"
 	"sync/atomic"
 	"syscall"
-	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
+
+// T is the part of a test that a server needs, so that a benchmark program can stand in for it.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Fatalf(format string, args ...any)
+}
 
 // A Server is a running PostgreSQL whose superuser, `writ`, needs no password.
 type Server struct {
@@ -34,7 +40,7 @@ type Server struct {
 }
 
 // Start starts a server with these settings, each `name=value`, and removes it when the test ends.
-func Start(t testing.TB, settings ...string) *Server {
+func Start(t T, settings ...string) *Server {
 	t.Helper()
 	s := &Server{settings: settings}
 	t.Cleanup(func() {
@@ -42,7 +48,7 @@ func Start(t testing.TB, settings ...string) *Server {
 		_ = os.RemoveAll(s.Folder)
 	})
 	if err := s.initialize(); err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	s.Restart(t)
 	return s
@@ -115,7 +121,7 @@ func (s *Server) Stop() {
 }
 
 // Restart stops the server if it runs, starts it on the same port, and waits until it answers.
-func (s *Server) Restart(t testing.TB) {
+func (s *Server) Restart(t T) {
 	t.Helper()
 	s.Stop()
 	args := []string{"-h", "127.0.0.1", "-p", strconv.Itoa(s.port), "-k", ""}
@@ -124,12 +130,12 @@ func (s *Server) Restart(t testing.TB) {
 	}
 	log, err := os.Create(filepath.Join(s.Folder, "server.log"))
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	cmd := s.command("postgres", args...)
 	cmd.Stderr = log
 	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	s.process = cmd
 	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
@@ -149,11 +155,11 @@ func (s *Server) URL(database string) string {
 }
 
 // Database makes an empty database and returns its address.
-func (s *Server) Database(t testing.TB) string {
+func (s *Server) Database(t T) string {
 	t.Helper()
 	name := fmt.Sprintf("test%d", s.databases.Add(1))
 	if err := Exec(s.URL("postgres"), "CREATE DATABASE "+name); err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	return s.URL(name)
 }
