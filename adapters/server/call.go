@@ -1,0 +1,207 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/writ-policy/writ/adapters/remote"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel/authority"
+)
+
+// A call is one request with its answer.
+type call struct {
+	*http.Request
+	w http.ResponseWriter
+	// ctx ends at the time limit, or when the client leaves.
+	ctx   context.Context
+	query url.Values
+	// fault is the first parameter that could not be read.
+	fault error
+	// digest is that of the bearer token, and token and size are what its latest look-up found.
+	digest string
+	token  authority.Token
+	size   int64
+	// held is the call's share of the quota of bytes.
+	held   int64
+	status int
+}
+
+// A quota counts what is in use, and refuses what would exceed its limit.
+type quota struct {
+	used  atomic.Int64
+	limit int64
+}
+
+func (q *quota) take(n int64, what string) error {
+	if q.used.Add(n) > q.limit {
+		q.give(n)
+		return busy(what)
+	}
+	return nil
+}
+
+func (q *quota) give(n int64) { q.used.Add(-n) }
+
+func busy(what string) error {
+	return problem(http.StatusTooManyRequests, "the server has too many %s in hand; try again shortly", what)
+}
+
+func problem(status int, format string, args ...any) error {
+	return &remote.Problem{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+func (s *server) handler(r route) http.Handler {
+	counts := s.metrics.route(r.pattern)
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		began := time.Now()
+		ctx, cancel := context.WithDeadline(request.Context(), began.Add(s.Work))
+		defer cancel()
+		c := &call{Request: request, w: w, ctx: ctx, digest: digestOf(request)}
+		c.parseQuery(r.parameters)
+		if err := s.run(c, r.handle); err != nil && c.status == 0 {
+			s.fail(c, err)
+		}
+		counts.add(c.status, time.Since(began))
+	})
+}
+
+func (s *server) run(c *call, handle func(*call) error) error {
+	if err := s.requests.take(1, "requests"); err != nil {
+		return err
+	}
+	defer func() {
+		s.requests.give(1)
+		s.bytes.give(c.held)
+	}()
+	return handle(c)
+}
+
+// fail answers with a problem. An error that is none is the store's.
+func (s *server) fail(c *call, err error) {
+	var p *remote.Problem
+	if !errors.As(err, &p) {
+		p = &remote.Problem{Status: http.StatusServiceUnavailable, Message: err.Error(), Unknown: errors.Is(err, facts.ErrOutcomeUnknown)}
+		if !p.Unknown && errors.Is(c.ctx.Err(), context.DeadlineExceeded) {
+			p.Message = fmt.Sprintf("the request was not done within %s, and nothing was written", s.Work)
+		}
+		if c.Context().Err() == nil {
+			s.Log.Printf("%s: %q", c.Pattern, p.Message)
+		}
+	}
+	switch p.Status {
+	case http.StatusUnauthorized:
+		c.w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		c.w.Header().Set("Retry-After", "1")
+	}
+	text, _ := json.Marshal(p, jsontext.AllowInvalidUTF8(true)) // nothing else in it can fail
+	_ = c.send(p.Status, "application/json", append(text, '\n'))
+}
+
+func (c *call) begin(status int, contentType string) {
+	header := c.w.Header()
+	header["Content-Type"], header["Cache-Control"], header["X-Content-Type-Options"] = []string{contentType}, noStore, noSniff
+	c.status = status
+	c.w.WriteHeader(status)
+}
+
+var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
+
+func (c *call) send(status int, contentType string, body []byte) error {
+	c.begin(status, contentType)
+	_, err := c.w.Write(body)
+	return err
+}
+
+func (c *call) sendJSON(text []byte) error {
+	return c.send(http.StatusOK, "application/json", append(text, '\n'))
+}
+
+func (c *call) parseQuery(known []string) {
+	if c.URL.RawQuery == "" {
+		return
+	}
+	var err error
+	if c.query, err = url.ParseQuery(c.URL.RawQuery); err != nil {
+		c.reject("the query cannot be read")
+	}
+	for name, values := range c.query {
+		if !slices.Contains(known, name) || len(values) > 1 {
+			c.reject("the parameter %.40q is unknown or repeated; this operation takes: %s", name, strings.Join(known, ", "))
+		}
+	}
+}
+
+func (c *call) reject(format string, args ...any) {
+	if c.fault == nil {
+		c.fault = problem(http.StatusBadRequest, format, args...)
+	}
+}
+
+func (c *call) flag(name string) bool {
+	text := c.query.Get(name)
+	if c.query.Has(name) && text != "true" && text != "false" {
+		c.reject("%s must be true or false", name)
+	}
+	return text == "true"
+}
+
+// number reads a whole number between two bounds, which stands in the path or else in the query.
+func (c *call) number(name string, least, most, absent int64) int64 {
+	text := c.PathValue(name)
+	if text == "" && !c.query.Has(name) {
+		return absent
+	}
+	n, err := strconv.ParseInt(text+c.query.Get(name), 10, 64)
+	if err != nil || n < least || n > most {
+		c.reject("%s must be a whole number from %d to %d", name, least, most)
+		return absent
+	}
+	return n
+}
+
+// body reads the request's body, once there is room for all that it may hold.
+func (s *server) body(c *call) ([]byte, error) {
+	tooLarge := func() error {
+		return problem(http.StatusRequestEntityTooLarge, "%s", remote.ErrTooLarge)
+	}
+	size := c.ContentLength
+	if size < 0 {
+		size = remote.MaxBytes
+	} else if size > remote.MaxBytes {
+		return nil, tooLarge()
+	}
+	if size > smallBody {
+		if err := s.bytes.take(size, "large requests"); err != nil {
+			return nil, err
+		}
+		c.held = size
+	}
+	text, err := io.ReadAll(io.LimitReader(c.Body, size+1))
+	switch read := int64(len(text)); {
+	case err != nil:
+		return nil, problem(http.StatusBadRequest, "the body did not arrive whole and in time")
+	case read > size:
+		return nil, tooLarge()
+	case read < c.held:
+		s.bytes.give(c.held - read)
+		c.held = read
+	}
+	return text, nil
+}
+
+// A body up to this size is bounded by the number of requests alone, so that large ones never crowd it out.
+const smallBody = 64 << 10

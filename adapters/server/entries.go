@@ -1,0 +1,229 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/writ-policy/writ/adapters/reports"
+	"github.com/writ-policy/writ/adapters/sqlite"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/audit"
+	"github.com/writ-policy/writ/kernel/policy"
+)
+
+// entryMembers are those that the journal can be filtered by.
+var entryMembers = []string{"register", "key", "action", "actor", "verdict", "rule"}
+
+// One page of a search looks at no more entries than this.
+const maxSearched = 50_000
+
+func queryOf(c *call, size int64) facts.Query {
+	q := facts.Query{After: c.number("after", 0, math.MaxInt64, 0), Through: min(size, c.number("before", 2, math.MaxInt64, size+1)-1)}
+	order, verdict := c.query.Get("order"), facts.Verdict(c.query.Get("verdict"))
+	if q.Reverse = order == "newest"; !q.Reverse && order != "" && order != "oldest" {
+		c.reject("order must be oldest or newest")
+	}
+	if !slices.Contains([]facts.Verdict{"", facts.Pass, facts.Hold, facts.Refuse}, verdict) {
+		c.reject("verdict must be pass, hold or refuse")
+	}
+	for _, member := range entryMembers {
+		if text := c.query.Get(member); !utf8.ValidString(text) {
+			c.reject("%s is not valid UTF-8", member)
+		} else if text != "" {
+			q.Containing = append(q.Containing, facts.HeaderHas(member, text))
+		}
+	}
+	return q
+}
+
+func journalPage(c *call, session *kernel.Session) (any, error) {
+	q, limit := queryOf(c, session.Head().Size), c.number("limit", 1, maxPage, usualPage)
+	if c.fault != nil {
+		return nil, c.fault
+	}
+	var page struct {
+		Entries []jsontext.Value `json:"entries"`
+		Next    int64            `json:"next,omitzero"`
+	}
+	quoted := value.AppendString(nil, strings.ToLower(c.query.Get("search")))
+	wanted := quoted[1 : len(quoted)-1]
+	var last int64
+	var searched, size int
+	for stored, err := range session.Entries(q) {
+		if int64(len(page.Entries)) == limit || size > maxPageBytes || searched == maxSearched {
+			page.Next = last
+			break
+		}
+		if err != nil || c.ctx.Err() != nil {
+			return nil, cmp.Or(err, c.ctx.Err())
+		}
+		if last, searched = stored.Seq, searched+1; !mentions(stored, wanted) {
+			continue
+		}
+		line, err := facts.AppendLine(nil, stored, nil)
+		if err != nil {
+			return nil, err
+		}
+		page.Entries, size = append(page.Entries, line), size+len(line)
+	}
+	return page, nil
+}
+
+// mentions searches what people wrote, and not the digests and signatures around it.
+func mentions(stored facts.Stored, lowered []byte) bool {
+	has := func(text []byte) bool { return bytes.Contains(bytes.ToLower(text), lowered) }
+	if len(lowered) == 0 || has(stored.Body) || has(stored.Messages) {
+		return true
+	}
+	if !has(stored.Header) {
+		return false
+	}
+	e, err := facts.Decode(stored)
+	if err != nil {
+		return true // writing its line reports the damage
+	}
+	names := []any{e.Register, e.Key, e.Action, e.Actor, e.ID}
+	for _, f := range e.Findings {
+		names = append(names, f.Rule)
+	}
+	return has(value.Append(nil, names))
+}
+
+func storedAt(session *kernel.Session, seq int64) (facts.Stored, error) {
+	for stored, err := range session.Entries(facts.Query{After: seq - 1, Through: min(seq, session.Head().Size), Limit: 1}) {
+		return stored, err
+	}
+	return facts.Stored{}, noEntry(seq)
+}
+
+func noEntry(seq int64) error {
+	return problem(http.StatusNotFound, "the journal has no entry %d", seq)
+}
+
+func (c *call) seq() int64 { return c.number("seq", 1, math.MaxInt64, 1) }
+
+// An excerpt is the lines of a policy's file around one place.
+type excerpt struct {
+	First int      `json:"first"`
+	Line  int      `json:"line"`
+	Lines []string `json:"lines"`
+}
+
+const maxCited = 100
+
+// entryInContext answers with an entry, those that it cites, and the lines of the policy that judged it.
+func entryInContext(c *call, session *kernel.Session) (any, error) {
+	stored, err := storedAt(session, c.seq())
+	if err != nil {
+		return nil, err
+	}
+	e, err := facts.Decode(stored)
+	if err != nil {
+		return nil, err
+	}
+	answer := struct {
+		Entry   jsontext.Value     `json:"entry"`
+		Cited   []jsontext.Value   `json:"cited"`
+		Sources map[string]excerpt `json:"sources"`
+	}{Sources: map[string]excerpt{}}
+	var cites []int64
+	bundle := bundleOf(session, e)
+	for _, f := range e.Findings {
+		if cites = append(cites, f.Cites...); bundle != nil {
+			answer.Sources[f.Policy] = excerptAt(bundle, f.Policy)
+		}
+	}
+	slices.Sort(cites)
+	cites, size := slices.Compact(cites), 0
+	for i := 0; i < min(len(cites), maxCited) && size < maxPageBytes; i++ {
+		cited, err := storedAt(session, cites[i])
+		if err != nil {
+			return nil, err
+		}
+		line, err := facts.AppendLine(nil, cited, nil)
+		if err != nil {
+			return nil, err
+		}
+		answer.Cited, size = append(answer.Cited, line), size+len(line)
+	}
+	answer.Entry, err = facts.AppendLine(nil, stored, nil)
+	return answer, err
+}
+
+// bundleOf finds the sources of the policy that judged an entry.
+func bundleOf(session *kernel.Session, e *facts.Entry) policy.Bundle {
+	if e.Policy == session.Policy().Digest() {
+		return session.Policy().Bundle
+	}
+	for _, carrier := range session.Facts().Record(kernel.Canon, kernel.PolicyCanon).History() {
+		if carrier.Body["sha256"] == e.Policy && carrier.Body["sources"] != nil {
+			return policy.BundleOf(carrier.Body["sources"])
+		}
+	}
+	return nil
+}
+
+func excerptAt(bundle policy.Bundle, place string) excerpt {
+	const before, after = 1, 7
+	colon := strings.LastIndexByte(place, ':')
+	line, _ := strconv.Atoi(place[colon+1:])
+	lines := strings.Split(strings.TrimRight(bundle[place[:max(colon, 0)]], "\n"), "\n")
+	first := min(max(line-before, 1), len(lines))
+	return excerpt{First: first, Line: line, Lines: lines[first-1 : min(line+after, len(lines))]}
+}
+
+// rules replays the journal up to an entry, which takes as long as the journal is.
+func (s *server) rules(c *call) error {
+	seq := c.seq()
+	if c.fault != nil || seq > c.size {
+		return cmp.Or(c.fault, noEntry(seq))
+	}
+	if err := s.replays.take(1, "replays"); err != nil {
+		return err
+	}
+	defer s.replays.give(1)
+	tx, err := s.journal.Store().Read(c.ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	store, err := sqlite.Scratch()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = store.Close() }() // it holds nothing to keep
+	scratch, err := store.Write(c.ctx)
+	if err != nil {
+		return err
+	}
+	defer scratch.Rollback()
+	explanation, err := audit.Explain(timedTx{tx, c.ctx}, scratch, seq)
+	if err != nil {
+		return err
+	}
+	return c.sendJSON(reports.ExplanationJSON(explanation, "", 0))
+}
+
+// A timedTx gives no more entries once its context has ended.
+type timedTx struct {
+	facts.Tx
+	ctx context.Context
+}
+
+func (t timedTx) Entries(q facts.Query) ([]facts.Stored, error) {
+	if err := t.ctx.Err(); err != nil {
+		return nil, err
+	}
+	return t.Tx.Entries(q)
+}

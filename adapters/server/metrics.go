@@ -1,0 +1,95 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// metrics are written in Prometheus' text format. No label holds a user's text.
+type metrics struct {
+	routes            []*routeCounts
+	checked, appended verdictCounts
+}
+
+var (
+	bucketEnds = [...]float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10}
+	verdicts   = [...]facts.Verdict{facts.Pass, facts.Hold, facts.Refuse, facts.Error}
+)
+
+type routeCounts struct {
+	pattern  string
+	byStatus [600]atomic.Int64
+	// The last bucket has no end.
+	buckets     [len(bucketEnds) + 1]atomic.Int64
+	nanoseconds atomic.Int64
+}
+
+type verdictCounts [len(verdicts)]atomic.Int64
+
+func (m *metrics) route(pattern string) *routeCounts {
+	m.routes = append(m.routes, &routeCounts{pattern: pattern})
+	return m.routes[len(m.routes)-1]
+}
+
+func (r *routeCounts) add(status int, took time.Duration) {
+	bucket, _ := slices.BinarySearch(bucketEnds[:], took.Seconds())
+	r.byStatus[status].Add(1)
+	r.buckets[bucket].Add(1)
+	r.nanoseconds.Add(int64(took))
+}
+
+func (v *verdictCounts) add(decisions []kernel.Decision) {
+	for i := range decisions {
+		v[slices.Index(verdicts[:], decisions[i].Verdict)].Add(1)
+	}
+}
+
+func (s *server) writeMetrics(c *call) error {
+	var text []byte
+	line := func(format string, args ...any) { text = append(fmt.Appendf(text, format, args...), '\n') }
+	family := func(name, kind, help string) { line("# HELP %s %s\n# TYPE %[1]s %[3]s", name, help, kind) }
+	gauge := func(name, help string, n int64) {
+		family(name, "gauge", help)
+		line("%s %d", name, n)
+	}
+	gauge("writ_journal_entries", "Entries in the journal.", c.size)
+	gauge("writ_requests_in_flight", "Requests in hand, streams included.", s.requests.used.Load())
+	gauge("writ_streams", "Open streams.", s.streams.used.Load())
+	gauge("writ_snapshots", "Snapshots that clients hold.", int64(len(s.snapshots.ids())))
+	family("writ_verdicts_total", "counter", "Verdicts that this server has given.")
+	for i, verdict := range verdicts {
+		line(`writ_verdicts_total{operation="check",verdict=%q} %d`, verdict, s.metrics.checked[i].Load())
+		line(`writ_verdicts_total{operation="append",verdict=%q} %d`, verdict, s.metrics.appended[i].Load())
+	}
+	family("writ_requests_total", "counter", "Requests answered.")
+	for _, r := range s.metrics.routes {
+		for status := range r.byStatus {
+			if n := r.byStatus[status].Load(); n > 0 {
+				line(`writ_requests_total{route=%q,status="%d"} %d`, r.pattern, status, n)
+			}
+		}
+	}
+	family("writ_request_duration_seconds", "histogram", "The time from a request to its answer.")
+	for _, r := range s.metrics.routes {
+		if r.nanoseconds.Load() == 0 {
+			continue
+		}
+		var count int64
+		for i := range r.buckets {
+			end := "+Inf"
+			if count += r.buckets[i].Load(); i < len(bucketEnds) {
+				end = fmt.Sprint(bucketEnds[i])
+			}
+			line(`writ_request_duration_seconds_bucket{route=%q,le=%q} %d`, r.pattern, end, count)
+		}
+		line(`writ_request_duration_seconds_sum{route=%q} %g`, r.pattern, float64(r.nanoseconds.Load())/1e9)
+		line(`writ_request_duration_seconds_count{route=%q} %d`, r.pattern, count)
+	}
+	return c.send(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", text)
+}

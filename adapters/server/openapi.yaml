@@ -1,0 +1,271 @@
+openapi: 3.1.0
+info:
+  title: Writ
+  version: "1"
+  description: Judges transitions by the ratified policy, and serves the journal. A query parameter that is not listed is a 400.
+security: [{token: []}]
+paths:
+  /v1/check:
+    post:
+      operationId: check
+      summary: Judge transitions in order, each passed one visible to the next, and write nothing.
+      parameters:
+        - &marks {name: marks, in: query, schema: {type: boolean}, description: Also list the silent findings.}
+      requestBody: &transitions
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - &transition {$ref: "#/components/schemas/transition"}
+                - {type: array, maxItems: 100000, items: *transition}
+      responses: &verdicts
+        "200":
+          description: A verdict of any kind for an object; for an array, an array of them in the same order.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - &verdict {$ref: "#/components/schemas/verdict"}
+                  - {type: array, items: *verdict}
+        default: &problem {$ref: "#/components/responses/problem"}
+  /v1/append:
+    post:
+      operationId: append
+      summary: Judge transitions and journal each verdict, in one transaction.
+      parameters:
+        - *marks
+        - {name: atomic, in: query, schema: {type: boolean}, description: Write nothing unless every transition passes.}
+        - {name: unchanged_since, in: query, schema: &seq {type: integer, minimum: 0}, description: Answer 409 if one of the records has a later passed entry.}
+      requestBody: *transitions
+      responses: *verdicts
+  /v1/registers:
+    get:
+      operationId: listRegisters
+      summary: The registers, with their states, their actions, and how many records stand in each state.
+      responses:
+        "200":
+          description: The registers.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [origin, size, policy, registers]
+                properties:
+                  origin: &text {type: string}
+                  size: *seq
+                  policy: *text
+                  registers:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        register: *text
+                        description: *text
+                        builtin: {type: boolean}
+                        states: &texts {type: array, items: *text}
+                        terminal: *texts
+                        actions: {type: array, items: {type: object, properties: {action: *text, from: *texts, to: *text, role: *text, via: *text}}}
+                        counts: {type: object, additionalProperties: {type: integer}}
+        default: *problem
+  /v1/registers/{register}/records:
+    get:
+      operationId: listRecords
+      summary: A page of records, in the order of their keys.
+      parameters:
+        - &register {name: register, in: path, required: true, schema: *text}
+        - {name: state, in: query, schema: *text}
+        - {name: after, in: query, schema: *text, description: The `next` of the page before.}
+        - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: The last page has no `next`.
+          content:
+            application/json:
+              schema: {type: object, required: [records], properties: {records: {type: array, items: &record {$ref: "#/components/schemas/record"}}, next: *text}}
+        default: *problem
+  /v1/registers/{register}/records/{key}:
+    get:
+      operationId: getRecord
+      summary: One record. Its entries are at /v1/journal, by register and key.
+      parameters: [*register, {name: key, in: path, required: true, schema: *text}]
+      responses: &onerecord
+        "200": {description: The record., content: {application/json: {schema: *record}}}
+        default: *problem
+  /v1/registers/{register}/record:
+    get:
+      operationId: findRecord
+      summary: One record, also for a key such as `..` that no path can hold.
+      parameters: [*register, {name: key, in: query, required: true, schema: *text}]
+      responses: *onerecord
+  /v1/journal:
+    get:
+      operationId: listEntries
+      summary: A page of the journal.
+      parameters:
+        - {name: after, in: query, schema: *seq}
+        - {name: before, in: query, schema: {type: integer, minimum: 2}}
+        - {name: order, in: query, schema: {enum: [oldest, newest], default: oldest}}
+        - *limit
+        - {name: search, in: query, schema: *text, description: "Text in a name, a body or a message, in any case."}
+        - {name: register, in: query, schema: *text}
+        - {name: key, in: query, schema: *text}
+        - {name: action, in: query, schema: *text}
+        - {name: actor, in: query, schema: *text}
+        - {name: verdict, in: query, schema: {enum: [pass, hold, refuse]}}
+        - {name: rule, in: query, schema: *text}
+      responses:
+        "200":
+          description: While there is a `next`, even after an empty page, send it as `after` or, with the newest first, as `before`.
+          content:
+            application/json:
+              schema: {type: object, required: [entries], properties: {entries: &entries {type: array, items: &entry {$ref: "#/components/schemas/entry"}}, next: *seq}}
+        default: *problem
+  /v1/journal/{seq}:
+    get:
+      operationId: getEntry
+      summary: An entry, the first 100 that its findings cite, and the lines of the policy that judged it.
+      parameters: &byseq [{name: seq, in: path, required: true, schema: {type: integer, minimum: 1}}]
+      responses:
+        "200":
+          description: "`sources` has a member for each finding's `policy`."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entry, cited, sources]
+                properties:
+                  entry: *entry
+                  cited: *entries
+                  sources: {type: object, additionalProperties: {type: object, properties: {first: *seq, line: *seq, lines: *texts}}}
+        default: *problem
+  /v1/journal/{seq}/rules:
+    get:
+      operationId: explainEntry
+      summary: Every rule that ran for an entry, with the facts that it read. It replays the journal up to there.
+      parameters: *byseq
+      responses:
+        "200": {description: "The verdict with one more member, `rules`.", content: {application/json: {schema: *verdict}}}
+        default: *problem
+  /v1/stream:
+    get:
+      operationId: stream
+      summary: New entries, as server-sent events whose id is the seq.
+      parameters:
+        - {name: after, in: query, schema: *seq, description: Start after this entry. The default is the last.}
+        - {name: sizes, in: query, schema: {type: boolean}, description: "Send only the journal's size, as it grows."}
+        - {name: Last-Event-ID, in: header, schema: *seq, description: Takes the place of `after`.}
+      responses:
+        "200": {description: Each event's data is an entry., content: {text/event-stream: {schema: *text}}}
+        default: *problem
+  /v1/queue:
+    get:
+      operationId: listQueue
+      summary: What is held, the oldest first.
+      responses:
+        "200": {description: "Verdicts, each with `since`, `body` and `answerers`.", content: {application/json: {schema: {type: array, items: *verdict}}}}
+        default: *problem
+  /v1/fleet/board:
+    get:
+      operationId: getBoard
+      summary: The fleet's board, as `writ fleet board --format json` prints it; 404 without the pack.
+      responses: &object
+        "200": {description: An object., content: {application/json: {schema: {type: object}}}}
+        default: *problem
+  /v1/settings:
+    get: {operationId: getSettings, summary: "The `settings` of the policy in force, and the caller's `token`.", responses: *object}
+  /v1/checkpoint:
+    get:
+      operationId: getCheckpoint
+      summary: The journal's tree as it stands, and a signed C2SP checkpoint of it if the server has a key.
+      responses:
+        "200":
+          description: The tree.
+          content:
+            application/json:
+              schema: {type: object, required: [origin, size, root], properties: {origin: *text, size: *seq, root: *text, checkpoint: *text, verifier: *text, actor: *text}}
+        default: *problem
+  /v1/proofs/{seq}:
+    get: {operationId: prove, summary: "A proof for `writ verify`, against a new checkpoint.", parameters: *byseq, responses: *object}
+    post:
+      operationId: proveAgainst
+      summary: A proof against a checkpoint that you kept.
+      parameters: *byseq
+      requestBody: {required: true, content: {text/plain: {schema: *text}}}
+      responses: *object
+  /v1/snapshots:
+    post:
+      operationId: openSnapshot
+      summary: Begin a read transaction. Snapshots are for the command line, and follow the stored format.
+      parameters: [{name: release, in: query, schema: *text, description: A snapshot to end first.}]
+      responses: *object
+  /v1/snapshots/{id}:
+    parameters: [{name: id, in: path, required: true, schema: *text}]
+    post:
+      operationId: readSnapshot
+      summary: Read stored entries or rows; 410 once the snapshot has expired.
+      requestBody: {required: true, content: {application/json: {schema: {type: object}}}}
+      responses: *object
+    delete: {operationId: releaseSnapshot, summary: End a read transaction., responses: *object}
+  /v1/health:
+    get: {operationId: health, summary: "200 while the store answers, else 503.", security: [], responses: *object}
+  /v1/openapi.json:
+    get: {operationId: getOpenAPI, summary: This document., responses: *object}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: This server's metrics, for Prometheus.
+      responses:
+        "200": {description: The text format., content: {text/plain: {schema: *text}}}
+        default: *problem
+  /:
+    get:
+      operationId: getConsole
+      summary: The console. It holds no data, and is also the body of the 401.
+      responses:
+        "200": &page {description: The page., content: {text/html: {schema: *text}}}
+        "401": *page
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: From `writ token create`.}
+  responses:
+    problem:
+      description: >-
+        400 bad input; 401 no live token; 403 a name or via that is not the token's; 404 no such thing; 409 a condition
+        does not hold; 413 too large; 429 overload; 503 the store failed, or the time ran out.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status, error]
+            properties:
+              status: {type: integer}
+              error: *text
+              outcome_unknown: {const: true, description: "The append may have been committed; sending the same ids again is safe. Without it, nothing was written."}
+  schemas:
+    # These two are added to the files in schemas/.
+    transition:
+      properties:
+        via: {type: string, description: The adapter that the token was made for.}
+    verdict:
+      properties:
+        marks: {type: array, items: {type: object}, description: "The silent findings, with `marks=true`."}
+    record:
+      type: object
+      required: [key, state, count]
+      properties: {key: *text, state: *text, count: {type: integer}, fields: {type: object}, last: {type: object}, purged: {const: true}}
+    entry:
+      description: A line of an export.
+      type: object
+      required: [seq, at, register, key, action, actor, verdict]
+      properties:
+        seq: *seq
+        at: *text
+        register: *text
+        key: *text
+        action: *text
+        actor: *text
+        verdict: {enum: [pass, hold, refuse]}
+        state: *text
+        body: {type: object}
+        findings: {type: array, items: {type: object}}

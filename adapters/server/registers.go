@@ -1,0 +1,146 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/writ-policy/writ/adapters/fleet"
+	"github.com/writ-policy/writ/adapters/remote"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/authority"
+	"github.com/writ-policy/writ/kernel/policy"
+	"github.com/writ-policy/writ/kernel/shape"
+)
+
+type registerSummary struct {
+	Register    string          `json:"register"`
+	Description string          `json:"description"`
+	Builtin     bool            `json:"builtin"`
+	States      []string        `json:"states"`
+	Terminal    []string        `json:"terminal"`
+	Actions     []actionSummary `json:"actions"`
+	Counts      map[string]int  `json:"counts"`
+}
+
+type actionSummary struct {
+	Action string   `json:"action"`
+	From   []string `json:"from,omitzero"`
+	To     string   `json:"to,omitempty"`
+	Role   string   `json:"role,omitempty"`
+	Via    string   `json:"via,omitempty"`
+}
+
+type overview struct {
+	Origin    string            `json:"origin"`
+	Size      int64             `json:"size"`
+	Policy    string            `json:"policy"`
+	Registers []registerSummary `json:"registers"`
+}
+
+// registers reads every record to count them, so it keeps its answer until the journal grows.
+func (s *server) registers(c *call, session *kernel.Session) (any, error) {
+	head := session.Head()
+	if kept := s.overview.Load(); kept != nil && kept.Size == head.Size {
+		return kept, nil
+	}
+	all, err := session.Policy().Registers()
+	answer := &overview{Origin: head.Origin, Size: head.Size, Policy: head.Policy}
+	for _, r := range all {
+		summary := registerSummary{r.Name, r.Description, r.Builtin, r.States, r.Terminal, nil, map[string]int{}}
+		for _, a := range r.Actions {
+			summary.Actions = append(summary.Actions, actionSummary{a.Name, a.From, a.To, a.Role, a.Via})
+		}
+		for record := range session.Facts().Records(r.Name) {
+			if summary.Counts[record.State]++; c.ctx.Err() != nil {
+				return nil, c.ctx.Err()
+			}
+		}
+		answer.Registers = append(answer.Registers, summary)
+	}
+	if err == nil && session.Err() == nil {
+		s.overview.Store(answer)
+	}
+	return answer, err
+}
+
+func registerOf(c *call, session *kernel.Session) (*policy.Register, error) {
+	r, err := session.Policy().Register(c.PathValue("register"))
+	if err == nil && r == nil {
+		err = problem(http.StatusNotFound, "%v", shape.Unknown(c.PathValue("register"), "a register", session.Policy().RegisterNames()))
+	}
+	return r, err
+}
+
+// A page holds at most so many items, and ends once it has passed so many bytes.
+const (
+	usualPage    = 100
+	maxPage      = 1000
+	maxPageBytes = 4 << 20
+)
+
+func records(c *call, session *kernel.Session) (any, error) {
+	r, err := registerOf(c, session)
+	if err != nil {
+		return nil, err
+	}
+	state, after, limit := c.query.Get("state"), c.query.Get("after"), c.number("limit", 1, maxPage, usualPage)
+	if state != "" && !slices.Contains(r.States, state) {
+		return nil, problem(http.StatusBadRequest, "%v", shape.Unknown(state, "a state of "+r.Name, r.States))
+	}
+	var page struct {
+		Records []value.Object `json:"records"`
+		Next    string         `json:"next,omitempty"`
+	}
+	var bytes int
+	for record := range session.Facts().RecordsFrom(r.Name, after+"\x00") {
+		if int64(len(page.Records)) == limit || bytes > maxPageBytes {
+			page.Next = after
+			break
+		}
+		if after = record.Key; c.ctx.Err() != nil {
+			return nil, c.ctx.Err()
+		} else if state == "" || record.State == state {
+			size, _ := value.Measure(record.Fields)
+			page.Records, bytes = append(page.Records, record.Object()), bytes+size
+		}
+	}
+	return page, nil
+}
+
+func record(c *call, session *kernel.Session) (any, error) {
+	r, err := registerOf(c, session)
+	if err != nil {
+		return nil, err
+	}
+	record := session.Facts().Record(r.Name, c.PathValue("key")+c.query.Get("key"))
+	if record.Count == 0 {
+		return nil, problem(http.StatusNotFound, "%s has no record %.200q", r.Name, record.Key)
+	}
+	return record.Object(), nil
+}
+
+func (s *server) settings(c *call) error {
+	var settings value.Object
+	if err := s.recognize(c); err != nil {
+		return err
+	}
+	if err := s.shared.view(c.ctx, func(session *kernel.Session) error {
+		settings = session.Policy().Settings
+		return errors.Join(s.stillAdmitted(c, session), c.fault)
+	}); err != nil {
+		return err
+	}
+	return c.sendStored(remote.Standing{Settings: value.Append(nil, settings), Token: c.token})
+}
+
+func queue(_ *call, session *kernel.Session) (any, error) { return authority.Queue(session) }
+
+func board(_ *call, session *kernel.Session) (any, error) {
+	board, err := fleet.ReadBoard(session)
+	if errors.Is(err, fleet.ErrNoFleet) {
+		return nil, problem(http.StatusNotFound, "%v", err)
+	}
+	return board, err
+}

@@ -1,0 +1,160 @@
+// Package server offers a journal over HTTP: the API of openapi.yaml, and the console.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/net/netutil"
+
+	"github.com/writ-policy/writ/adapters/remote"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// Limits bound what clients can make a server hold.
+type Limits struct {
+	// Connections beyond this wait to be accepted.
+	Connections int
+	// Requests, Streams and Snapshots are the most at one time; one more gets 429.
+	Requests, Streams, Snapshots int
+	// Bytes is the sum of the bodies in hand.
+	Bytes int64
+	// Work is the time that one request gets, and SnapshotIdle how long an unread snapshot is kept.
+	Work, SnapshotIdle time.Duration
+}
+
+// DefaultLimits are those of `writ serve`.
+func DefaultLimits() Limits {
+	return Limits{
+		Connections: 4096, Requests: 1024, Streams: 256, Snapshots: 16, Bytes: 4 * remote.MaxBytes,
+		Work: time.Minute, SnapshotIdle: 30 * time.Second,
+	}
+}
+
+// Options are how a journal is served.
+type Options struct {
+	Limits
+	// TLS is nil for plain HTTP.
+	TLS *tls.Config
+	// Key signs checkpoints. Without one they are served unsigned.
+	Key ssh.Signer
+	// Log takes the failures of the store and of connections. It never gets a token or a body.
+	Log *log.Logger
+}
+
+type server struct {
+	Options
+	journal *kernel.Journal
+	// stopping is closed when shutdown begins.
+	stopping <-chan struct{}
+
+	shared    *sharedViews
+	snapshots snapshots
+	metrics   metrics
+	// admitted holds, by digest, the tokens that were live when last looked up.
+	admitted sync.Map
+	overview atomic.Pointer[overview]
+
+	requests, streams, bytes, replays quota
+	scans                             chan struct{}
+}
+
+// Serve answers on a listener until the context ends, and then finishes the requests that it has accepted.
+func Serve(ctx context.Context, listener net.Listener, journal *kernel.Journal, options Options) error {
+	s := &server{Options: options, journal: journal, stopping: ctx.Done(), shared: shareViews(journal)}
+	defer s.shared.stop()
+	defer s.snapshots.releaseAll()
+	s.requests.limit, s.streams.limit, s.bytes.limit = int64(s.Requests), int64(s.Streams), s.Bytes
+	s.scans, s.replays.limit = make(chan struct{}, maxScans), 1
+	web := &http.Server{
+		Handler: s.routes(), TLSConfig: s.TLS, ErrorLog: s.Log, MaxHeaderBytes: 32 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: s.Work, WriteTimeout: s.Work + sendPatience, IdleTimeout: time.Minute,
+	}
+	listener = netutil.LimitListener(listener, s.Connections)
+	failed := make(chan error, 1)
+	go func() {
+		if s.TLS != nil {
+			failed <- web.ServeTLS(listener, "", "")
+		} else {
+			failed <- web.Serve(listener)
+		}
+	}()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.Background(), web.WriteTimeout)
+	defer cancel()
+	if late := web.Shutdown(grace); late != nil {
+		return errors.Join(err, errors.New("some requests did not finish in time"), web.Close())
+	}
+	return err
+}
+
+// sendPatience is the time that a client gets to take an answer.
+const sendPatience = 30 * time.Second
+
+// A route is one operation of the API.
+type route struct {
+	pattern string
+	// parameters lists those of the query. Any other is refused, so that a typo is never ignored.
+	parameters []string
+	handle     func(*call) error
+}
+
+func (s *server) table() []route {
+	filters := append([]string{"after", "before", "order", "limit", "search"}, entryMembers...)
+	return []route{
+		{"GET /v1/health", nil, s.health},
+		{"POST /v1/check", []string{"marks"}, s.check},
+		{"POST /v1/append", []string{"marks", "atomic", "unchanged_since"}, s.append},
+		{"GET /v1/settings", nil, s.settings},
+		{"GET /v1/registers", nil, s.viewing(s.registers)},
+		{"GET /v1/registers/{register}/records", []string{"state", "after", "limit"}, s.viewing(records)},
+		{"GET /v1/registers/{register}/records/{key...}", nil, s.viewing(record)},
+		{"GET /v1/registers/{register}/record", []string{"key"}, s.viewing(record)},
+		{"GET /v1/journal", filters, s.viewing(journalPage)},
+		{"GET /v1/journal/{seq}", nil, s.viewing(entryInContext)},
+		{"GET /v1/journal/{seq}/rules", nil, s.admitting(s.rules)},
+		{"GET /v1/stream", []string{"after", "sizes"}, s.stream},
+		{"GET /v1/queue", nil, s.viewing(queue)},
+		{"GET /v1/fleet/board", nil, s.viewing(board)},
+		{"GET /v1/checkpoint", nil, s.viewing(s.checkpoint)},
+		{"GET /v1/proofs/{seq}", nil, s.viewing(s.proof)},
+		{"POST /v1/proofs/{seq}", nil, s.admitting(s.proofAgainst)},
+		{"POST /v1/snapshots", []string{"release"}, s.admitting(s.openSnapshot)},
+		{"POST /v1/snapshots/{id}", nil, s.admitting(s.readSnapshot)},
+		{"DELETE /v1/snapshots/{id}", nil, s.admitting(s.releaseSnapshot)},
+		{"GET /v1/openapi.json", nil, s.admitting(openAPI)},
+		{"GET /metrics", nil, s.admitting(s.writeMetrics)},
+		{"GET /{$}", nil, s.console},
+	}
+}
+
+func (s *server) routes() http.Handler {
+	mux := http.NewServeMux()
+	for _, r := range append(s.table(), route{"/", nil, s.admitting(noRoute)}) {
+		mux.Handle(r.pattern, s.handler(r))
+	}
+	return mux
+}
+
+func noRoute(c *call) error {
+	return problem(http.StatusNotFound, "there is no %.20s %.200s; GET /v1/openapi.json lists the operations", c.Method, c.URL.Path)
+}
+
+func (s *server) health(c *call) error {
+	if s.shared.view(c.ctx, func(*kernel.Session) error { return nil }) != nil {
+		return problem(http.StatusServiceUnavailable, "the store does not answer") // anyone may ask, so it tells no more
+	}
+	return c.sendJSON([]byte(`{"ok":true}`))
+}

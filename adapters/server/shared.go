@@ -1,0 +1,108 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/writ-policy/writ/kernel"
+)
+
+// sharedViews runs short reads in groups, each group on one snapshot that begins after all its members have
+// arrived. So a read sees every append that returned before it, and a database is asked once for the group.
+type sharedViews struct {
+	journal *kernel.Journal
+	waiting chan *sharedRead
+	stopped chan struct{}
+	// turn is held while a group gathers and its snapshot begins, which is when the next group's members arrive.
+	turn    sync.Mutex
+	workers sync.WaitGroup
+}
+
+type sharedRead struct {
+	work func(*kernel.Session) error
+	err  error
+	done chan struct{}
+}
+
+const (
+	sharedWorkers  = 4
+	maxGroup       = 256
+	sharedPatience = 20 * time.Second
+)
+
+func shareViews(journal *kernel.Journal) *sharedViews {
+	v := &sharedViews{journal: journal, waiting: make(chan *sharedRead, maxGroup), stopped: make(chan struct{})}
+	for range sharedWorkers {
+		v.workers.Go(func() {
+			for v.serveGroup() {
+			}
+		})
+	}
+	return v
+}
+
+func (v *sharedViews) stop() {
+	close(v.stopped)
+	v.workers.Wait()
+}
+
+// view runs work, which must submit nothing, on another goroutine.
+func (v *sharedViews) view(ctx context.Context, work func(*kernel.Session) error) error {
+	read := &sharedRead{work: work, done: make(chan struct{})}
+	select {
+	case v.waiting <- read:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case <-read.done:
+		return read.err
+	case <-v.stopped:
+		return context.Canceled
+	}
+}
+
+func (v *sharedViews) serveGroup() bool {
+	v.turn.Lock()
+	passTurn := sync.OnceFunc(v.turn.Unlock)
+	defer passTurn()
+	var group []*sharedRead
+	select {
+	case first := <-v.waiting:
+		group = append(make([]*sharedRead, 0, 1+len(v.waiting)), first)
+	case <-v.stopped:
+		return false
+	}
+	for len(group) < cap(group) {
+		group = append(group, <-v.waiting)
+	}
+	err := v.run(group, passTurn)
+	for _, read := range group {
+		if err != nil {
+			read.err = err
+		}
+		close(read.done)
+	}
+	return true
+}
+
+func (v *sharedViews) run(group []*sharedRead, begun func()) (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), sharedPatience)
+	defer cancel()
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("a fault in Writ: %v", fault)
+		}
+	}()
+	return v.journal.View(ctx, func(s *kernel.Session) error {
+		begun()
+		for _, read := range group {
+			if read.err = ctx.Err(); read.err == nil {
+				read.err = read.work(s)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,245 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/writ-policy/writ/adapters/files"
+	"github.com/writ-policy/writ/adapters/remote"
+	"github.com/writ-policy/writ/facts"
+	"github.com/writ-policy/writ/facts/value"
+	"github.com/writ-policy/writ/kernel"
+)
+
+// A submission is the body of a check or an append, and then its verdicts.
+type submission struct {
+	transitions []kernel.Transition
+	decisions   []kernel.Decision
+	// isList says that it is an array, and so is its answer.
+	isList, withMarks bool
+}
+
+// A batch up to this size shares a commit with others. A longer one has its own, which the time limit can end.
+const maxGrouped = 16
+
+func (s *server) check(c *call) error {
+	sub, err := s.receive(c)
+	if err != nil {
+		return err
+	}
+	// A signature takes long to check, and would keep a whole group waiting.
+	if len(sub.transitions) == 1 && sub.transitions[0].Signature == "" {
+		err = s.shared.view(c.ctx, func(session *kernel.Session) error {
+			err := s.stillAdmitted(c, session)
+			if err == nil {
+				sub.decisions = []kernel.Decision{session.Judge(sub.transitions[0])}
+			}
+			return err
+		})
+	} else {
+		err = s.view(c, func(session *kernel.Session) error {
+			if err := s.stillAdmitted(c, session); err != nil {
+				return err
+			}
+			return sub.submitTo(c, session)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	s.metrics.checked.add(sub.decisions)
+	return sub.answer(c)
+}
+
+func (s *server) append(c *call) error {
+	atomic, since := c.flag("atomic"), c.number("unchanged_since", 0, math.MaxInt64, -1)
+	sub, err := s.receive(c)
+	if err != nil {
+		return err
+	}
+	guard := func(session *kernel.Session) error {
+		return cmp.Or(s.stillAdmitted(c, session), sub.unchangedSince(session, since))
+	}
+	if !atomic && len(sub.transitions) <= maxGrouped {
+		sub.decisions, err = s.journal.AppendIf(c.ctx, guard, sub.transitions...)
+	} else {
+		err = s.journal.Update(c.ctx, func(session *kernel.Session) error {
+			if err := guard(session); err != nil {
+				return err
+			}
+			before := session.Head().Size
+			if err := sub.submitTo(c, session); err != nil || !atomic {
+				return err
+			}
+			return sub.allOrNothing(before)
+		})
+	}
+	if err != nil && !errors.Is(err, kernel.ErrNotAllPassed) {
+		return err
+	}
+	s.metrics.appended.add(sub.decisions)
+	return sub.answer(c)
+}
+
+func (sub *submission) unchangedSince(session *kernel.Session, since int64) error {
+	for i := 0; since >= 0 && i < len(sub.transitions); i++ {
+		t := &sub.transitions[i]
+		if head := session.Facts().Record(t.Register, t.Key).Head; head > since {
+			return problem(http.StatusConflict, "%s/%s has moved on to entry %d; read it again", t.Register, t.Key, head)
+		}
+	}
+	return nil
+}
+
+func (sub *submission) submitTo(c *call, session *kernel.Session) error {
+	rows := func(yield func(kernel.Transition, error) bool) {
+		for _, t := range sub.transitions {
+			if !yield(t, nil) {
+				return
+			}
+		}
+	}
+	return kernel.SubmitAll(session, rows, func(t *kernel.Transition) *kernel.Transition { return t }, func(_ *kernel.Transition, d *kernel.Decision) error {
+		sub.decisions = append(sub.decisions, *d)
+		return c.ctx.Err()
+	})
+}
+
+func (sub *submission) allOrNothing(before int64) error {
+	if !slices.ContainsFunc(sub.decisions, func(d kernel.Decision) bool { return !d.Passed() }) {
+		return nil
+	}
+	for i := range sub.decisions {
+		if sub.decisions[i].Seq > before {
+			sub.decisions[i].Seq = 0
+		}
+	}
+	return kernel.ErrNotAllPassed
+}
+
+func (sub *submission) answer(c *call) error {
+	text := make([]byte, 0, 512)
+	if sub.isList {
+		text = append(text, '[')
+	}
+	for i := range sub.decisions {
+		if i > 0 {
+			text = append(text, ",\n"...)
+		}
+		d := &sub.decisions[i]
+		if text = d.AppendJSON(text, "", 0); sub.withMarks && len(d.Marks) > 0 {
+			text = append(facts.AppendFindings(append(text[:len(text)-1], `,"marks":`...), d.Marks), '}')
+		}
+	}
+	if sub.isList {
+		text = append(text, ']')
+	}
+	return c.sendJSON(text)
+}
+
+// receive reads transitions that the token may submit.
+func (s *server) receive(c *call) (*submission, error) {
+	if err := s.recognize(c); err != nil {
+		return nil, err
+	}
+	sub := &submission{withMarks: c.flag("marks")}
+	if err := s.fill(c, sub); err != nil {
+		return nil, cmp.Or(s.admit(c), err) // a revoked token is told nothing else
+	}
+	return sub, nil
+}
+
+func (s *server) fill(c *call, sub *submission) error {
+	if c.fault != nil {
+		return c.fault
+	}
+	text, err := s.body(c)
+	if err != nil {
+		return err
+	}
+	switch err := sub.parse(text); {
+	case errors.Is(err, remote.ErrTooLarge):
+		return problem(http.StatusRequestEntityTooLarge, "%v", err)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return problem(http.StatusBadRequest, "the JSON ends too early; send a transition, or an array of them")
+	case err != nil && sub.isList:
+		return problem(http.StatusBadRequest, "transition %d: %v", len(sub.transitions)+1, err)
+	case err != nil:
+		return problem(http.StatusBadRequest, "%v", err)
+	}
+	for i := range sub.transitions {
+		if err := c.permit(&sub.transitions[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
+func (sub *submission) parse(text []byte) error {
+	dec := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(dec)
+	dec.Reset(bytes.NewBuffer(text))
+	if sub.isList = dec.PeekKind() == '['; sub.isList {
+		_, _ = dec.ReadToken() // it has been seen
+	}
+	for more := !sub.isList || dec.PeekKind() != ']'; more; more = sub.isList && dec.PeekKind() != ']' {
+		if len(sub.transitions) == remote.MaxTransitions {
+			return remote.ErrTooLarge
+		}
+		t, err := decodeTransition(dec)
+		if err != nil {
+			return err
+		}
+		sub.transitions = append(sub.transitions, t)
+	}
+	if sub.isList {
+		_, _ = dec.ReadToken() // likewise
+	}
+	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return errors.New("more follows the JSON; send several transitions as one array")
+	}
+	return nil
+}
+
+// decodeTransition reads an object as a file's row is read, except that it may claim via.
+func decodeTransition(dec *jsontext.Decoder) (t kernel.Transition, err error) {
+	if token, err := dec.ReadToken(); err != nil {
+		return t, err
+	} else if token.Kind() != '{' {
+		return t, errors.New("a transition must be a JSON object")
+	}
+	object := value.Object{}
+	for dec.PeekKind() != '}' {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return t, err
+		}
+		name := token.String()
+		if object[name], err = value.Decode(dec); err != nil {
+			return t, err
+		}
+	}
+	var options files.Options
+	if via := object["via"]; via != nil {
+		var isText bool
+		if options.Defaults.Via, isText = via.(string); !isText {
+			return t, fmt.Errorf("via is %s; it must be text", value.Kind(via))
+		}
+	}
+	delete(object, "via")
+	if _, err := dec.ReadToken(); err != nil {
+		return t, err
+	}
+	return files.FromObject(object, options)
+}
