@@ -14,6 +14,11 @@ build:
 test: build policy-test
 	go test ./...
 
+# The tests that need PostgreSQL or Chromium, each of which starts its own.
+.PHONY: test-all
+test-all:
+	go test -tags services -run 'Postgre|ThreeServers|Console' ./adapters/postgres ./adapters/server ./cmd/writ
+
 .PHONY: policy-test mutate
 policy-test: build
 	bin/writ test

@@ -17,6 +17,8 @@ import (
 type Journal interface {
 	// Settings are those of the policy in force.
 	Settings(ctx context.Context) (value.Object, error)
+	// NameOf is the name under which an agent's calls are submitted. It is asked after Settings.
+	NameOf(agent string) string
 	Append(ctx context.Context, transitions ...facts.Transition) ([]kernel.Decision, error)
 }
 
@@ -32,6 +34,9 @@ func (l Local) Settings(ctx context.Context) (value.Object, error) {
 	go prepare(p)
 	return p.Settings, nil
 }
+
+// NameOf is the agent's own name.
+func (Local) NameOf(agent string) string { return agent }
 
 // prepare compiles the pack on another core, while this one reads the call and the data. Judging reports any fault.
 func prepare(p *kernel.Policy) {
@@ -72,6 +77,7 @@ func (r *Request) Consult(ctx context.Context, journal Journal, site Site) (Answ
 	if err != nil {
 		return Answer{}, err
 	}
+	r.Agent = journal.NameOf(r.Agent)
 	t, err := r.Transition(settings, site)
 	if err != nil {
 		return Answer{}, err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/writ-policy/writ/adapters/postgres"
+	"github.com/writ-policy/writ/adapters/remote"
 	"github.com/writ-policy/writ/adapters/sqlite"
 	"github.com/writ-policy/writ/facts"
 )
@@ -23,7 +24,7 @@ const (
 	PolicyTests  = "policytests"
 )
 
-// A Location names a store: a file's path, or a postgres:// URL.
+// A Location names a store: a file's path, a postgres:// URL, or the https:// URL of a server.
 type Location string
 
 // Locate chooses the store that a flag names, or else WRIT_STORE, or else the default.
@@ -36,6 +37,11 @@ func (l Location) IsFile() bool { return !strings.Contains(string(l), "://") }
 
 func (l Location) isPostgres() bool {
 	return strings.HasPrefix(string(l), "postgres://") || strings.HasPrefix(string(l), "postgresql://")
+}
+
+// IsServer is true for the URL of a `writ serve`.
+func (l Location) IsServer() bool {
+	return strings.HasPrefix(string(l), "https://") || strings.HasPrefix(string(l), "http://")
 }
 
 // String leaves out a URL's user and parameters, which may hold a password.
@@ -54,12 +60,17 @@ func (l Location) choose(ctx context.Context, file func(string) (facts.Store, er
 		return file(string(l))
 	case l.isPostgres():
 		return database(ctx, string(l))
+	case l.IsServer():
+		return nil, remote.ErrNeedsStore
 	}
-	return nil, fmt.Errorf("%s is not a store that this command can open; give a file's path or a postgres:// URL", l)
+	return nil, fmt.Errorf("%s is not a store; give a file's path, or a postgres:// or https:// URL", l)
 }
 
 // Open opens the store, and never creates it. The error for a missing one wraps fs.ErrNotExist.
 func (l Location) Open(ctx context.Context) (facts.Store, error) {
+	if l.IsServer() {
+		return remote.Open(string(l), os.Getenv("WRIT_TOKEN"))
+	}
 	store, err := l.choose(ctx, sqlite.Open, postgres.Open)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, missingStore{l}

@@ -64,7 +64,7 @@ func (a *app) append(f *appendFlags, names []string) error {
 	if err := a.settleStdin(names); err != nil {
 		return err
 	}
-	if f.atomic || f.wait {
+	if f.atomic || f.wait || a.server != nil {
 		return a.appendRevisable(journal, f, rows)
 	}
 	// A verdict is printed only after its commit.
@@ -113,22 +113,14 @@ type outcome struct {
 // appendRevisable keeps the decisions, since a rollback or an answer can still change what is to be printed.
 func (a *app) appendRevisable(journal *kernel.Journal, f *appendFlags, rows iter.Seq2[files.Row, error]) error {
 	var outcomes []outcome
-	var before, after int64
-	err := journal.Update(a.ctx, func(s *kernel.Session) error {
-		before = s.Head().Size
-		tally, err := a.submitRows(s, rows, func(row *files.Row, d *kernel.Decision) error {
-			outcomes = append(outcomes, outcome{source: row.Source, line: row.Line, Decision: *d})
-			if f.wait && d.Verdict == facts.Hold {
-				outcomes[len(outcomes)-1].held = new(row.Transition)
-			}
-			return nil
-		})
-		if after = s.Head().Size; err == nil && f.atomic && tally.Passed < tally.Total() {
-			after, err = before, kernel.ErrNotAllPassed
+	before, after, err := a.commitRows(journal, f.atomic, rows, func(row *files.Row, d *kernel.Decision) error {
+		outcomes = append(outcomes, outcome{source: row.Source, line: row.Line, Decision: *d})
+		if f.wait && d.Verdict == facts.Hold {
+			outcomes[len(outcomes)-1].held = new(row.Transition)
 		}
-		return err
+		return nil
 	})
-	if err != nil && !errors.Is(err, kernel.ErrNotAllPassed) {
+	if err != nil {
 		return nothingAppended(err)
 	}
 	summary := journaled(before, after)
@@ -141,7 +133,7 @@ func (a *app) appendRevisable(journal *kernel.Journal, f *appendFlags, rows iter
 	var tally reports.Tally
 	report := a.verdicts(a.out)
 	for _, o := range outcomes {
-		if f.atomic && o.Seq > after {
+		if f.atomic && o.Seq > after && a.server == nil {
 			o.Seq = 0
 		}
 		tally.Add(&o.Decision)
@@ -151,6 +143,25 @@ func (a *app) appendRevisable(journal *kernel.Journal, f *appendFlags, rows iter
 	}
 	a.exit = tally.ExitCode()
 	return report.Close(tally.String() + summary)
+}
+
+// commitRows appends rows in one transaction, and returns the journal's size before and after them.
+func (a *app) commitRows(journal *kernel.Journal, atomic bool, rows iter.Seq2[files.Row, error], each func(*files.Row, *kernel.Decision) error) (before, after int64, err error) {
+	if a.server != nil {
+		return a.appendThrough(atomic, rows, each)
+	}
+	err = journal.Update(a.ctx, func(s *kernel.Session) error {
+		before = s.Head().Size
+		tally, err := a.submitRows(s, rows, each)
+		if after = s.Head().Size; err == nil && atomic && tally.Passed < tally.Total() {
+			return kernel.ErrNotAllPassed
+		}
+		return err
+	})
+	if errors.Is(err, kernel.ErrNotAllPassed) {
+		return before, before, nil
+	}
+	return before, after, err
 }
 
 const waitInterval = 150 * time.Millisecond
@@ -189,7 +200,7 @@ func (a *app) resendIfDue(journal *kernel.Journal, o *outcome) error {
 	}); err != nil || !due {
 		return err
 	}
-	decisions, err := journal.Append(a.ctx, t)
+	decisions, err := a.appender(journal)(a.ctx, t)
 	if err == nil {
 		o.Decision = decisions[0]
 	}

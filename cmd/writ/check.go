@@ -48,7 +48,11 @@ Formats: text, json, ` + reports.FormatsInWords,
 					rows = signed(rows, signer, s.Head().Origin)
 				}
 				report := a.verdicts(a.out)
-				tally, err := a.submitRows(s, rows, func(row *files.Row, d *kernel.Decision) error { return report.Add(row.Source, row.Line, d) })
+				submit := a.submitRows
+				if a.server != nil && ground.policies == "" && len(ground.facts) == 0 && !s.AssumeSigned {
+					submit = a.checkThrough
+				}
+				tally, err := submit(s, rows, func(row *files.Row, d *kernel.Decision) error { return report.Add(row.Source, row.Line, d) })
 				if err != nil {
 					return err
 				}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/fleet"
+	"github.com/writ-policy/writ/adapters/remote"
 	"github.com/writ-policy/writ/adapters/reports"
 	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel"
@@ -27,12 +28,13 @@ func (a *app) operate(f *signerFlags, done string, t kernel.Transition) error {
 }
 
 // update runs an operator's work in one transaction.
-func (a *app) update(f *signerFlags, work func(*kernel.Session, kernel.Signer) error) (*kernel.Journal, error) {
+func (a *app) update(f *signerFlags, work func(*kernel.Session, kernel.Signer) error) (*kernel.Journal, remote.Outcome, error) {
 	journal, signer, err := a.authorize(f)
 	if err != nil {
-		return nil, err
+		return nil, remote.Outcome{}, err
 	}
-	return journal, journal.Update(a.ctx, func(s *kernel.Session) error { return work(s, signer) })
+	outcome, err := a.transact(journal, func(s *kernel.Session) error { return work(s, signer) })
+	return journal, outcome, err
 }
 
 func (a *app) seenCommand() *cobra.Command {
@@ -41,7 +43,7 @@ func (a *app) seenCommand() *cobra.Command {
 		Use: "seen AGENT", Short: "Quiet an agent's signals, but for mail and holds, and list what remains", Args: arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			var d *kernel.Decision
-			journal, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) error {
+			journal, outcome, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) error {
 				waiting, err := fleet.Attention(s)
 				if err == nil && fleet.InForce(s) == nil && s.Facts().Record(fleet.Agents, args[0]).Count > 0 {
 					d = new(s.SubmitSigned(signer, kernel.Transition{Register: fleet.Agents, Key: args[0], Action: "seen"}))
@@ -55,8 +57,10 @@ func (a *app) seenCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if d != nil && !d.Passed() {
-				return a.printAct(d, "")
+			if d != nil {
+				if outcome.Correct(d); !d.Passed() {
+					return a.printAct(d, "")
+				}
 			}
 			return journal.View(a.ctx, a.printAttention)
 		},
@@ -72,7 +76,7 @@ func (a *app) assignCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			var d kernel.Decision
 			refused := errors.New("refused")
-			_, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) error {
+			_, outcome, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) error {
 				if err := fleet.InForce(s); err != nil {
 					return err
 				}
@@ -96,6 +100,7 @@ func (a *app) assignCommand() *cobra.Command {
 			if err != nil && !errors.Is(err, refused) {
 				return err
 			}
+			outcome.Correct(&d)
 			return a.printAct(&d, fmt.Sprintf("assigned %s to %s", args[0], args[1]))
 		},
 	}
@@ -126,7 +131,7 @@ func (a *app) fleetImportCommand() *cobra.Command {
 				return err
 			}
 			var done fleet.Imported
-			if _, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) error {
+			if _, _, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) error {
 				done, err = fleet.Import(s, signer, balls, project)
 				return err
 			}); err != nil {
@@ -240,14 +245,18 @@ func (a *app) floorCommand(name, short string, change func(*kernel.Session, kern
 		Use: name + " AGENT", Short: short, Args: arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			var receipt *fleet.Receipt
-			if _, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) (err error) {
+			_, outcome, err := a.update(&f, func(s *kernel.Session, signer kernel.Signer) (err error) {
 				receipt, err = change(s, signer, args[0], reason)
 				for i := 0; err == nil && i < len(receipt.Decisions); i++ {
 					err = receipt.Decisions[i].Err
 				}
 				return err
-			}); err != nil {
+			})
+			if err != nil {
 				return err
+			}
+			for i := range receipt.Decisions {
+				outcome.Correct(&receipt.Decisions[i])
 			}
 			return a.printReceipt(receipt)
 		},

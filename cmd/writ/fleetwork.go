@@ -67,11 +67,12 @@ func (a *app) work(f *signerFlags, t kernel.Transition, before func(*kernel.Sess
 	if signer.Actor = cmp.Or(signer.Actor, os.Getenv(hooks.AgentVariable)); signer.Actor == "" {
 		return d, errors.New("say who acts, with --as NAME or " + hooks.AgentVariable)
 	}
-	err = journal.Update(a.ctx, func(s *kernel.Session) error {
+	outcome, err := a.transact(journal, func(s *kernel.Session) error {
 		before(s)
 		d = s.SubmitSigned(signer, t)
 		return d.Err
 	})
+	outcome.Correct(&d)
 	return d, err
 }
 
@@ -187,6 +188,7 @@ func (a *app) inboxCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			var letters []letter
 			d, err := a.work(&f, kernel.Transition{Register: fleet.Agents, Key: args[0], Action: "read"}, func(s *kernel.Session) {
+				letters = nil
 				for _, e := range fleet.Unread(s.Facts().Record(fleet.Agents, args[0])) {
 					letters = append(letters, letter{e.Seq, e.Actor, value.Text(e.Body["text"])})
 				}

@@ -97,12 +97,12 @@ func (a *app) consult(ctx context.Context, host hooks.Host, folder string, prote
 		return hooks.Answer{}, err
 	}
 	site.Files = append(site.Files, protected...)
-	journal, err := own.openJournal()
+	journal, store, err := own.hookJournal()
 	if err != nil {
 		return hooks.Answer{}, err
 	}
-	defer func() { _ = journal.Store().Close() }() // what was committed is durable without it
-	return request.Consult(ctx, hooks.Local{Journal: journal}, site)
+	defer func() { _ = store.Close() }() // what was committed is durable without it
+	return request.Consult(ctx, journal, site)
 }
 
 // site finds Writ's own files, and from then on names the store by an absolute path.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/files"
+	"github.com/writ-policy/writ/adapters/remote"
 	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
@@ -24,6 +25,7 @@ func (a *app) openStore() (facts.Store, error) {
 	store, err := a.location().Open(a.ctx)
 	if err == nil {
 		a.closers = append(a.closers, store)
+		a.server, _ = store.(*remote.Client)
 	}
 	return store, err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"github.com/writ-policy/writ/adapters/remote"
 	"github.com/writ-policy/writ/adapters/reports"
 )
 
@@ -44,6 +45,8 @@ type app struct {
 	// exit is the code of a run that ends without an error.
 	exit    int
 	closers []io.Closer
+	// server is the store that has been opened, if that is a server.
+	server *remote.Client
 }
 
 func run(args []string) int {
@@ -108,6 +111,8 @@ The manual:
 	group("Council", a.councilCommand())
 
 	group("Audit", a.checkpointCommand(), a.proveCommand(), a.verifyCommand(), a.exportCommand(), a.restoreCommand(), a.rebuildCommand(), a.purgeCommand())
+
+	group("Server", a.serveCommand(), a.tokenCommand())
 
 	group("Agents", a.hookCommand(), a.fleetCommand(), a.provenanceCommand())
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/writ-policy/writ/adapters/remote"
 	"github.com/writ-policy/writ/kernel"
 )
 
@@ -19,6 +20,9 @@ store's files for good. State, actors, times, proofs, signatures and the record'
 It is an owner's signed and journaled act. Exports and backups that were made before keep what they have.`,
 		Args: arguments(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if a.location().IsServer() {
+				return remote.ErrNeedsStore
+			}
 			_, err := a.act(&f, fmt.Sprintf("purged %s/%s", args[0], args[1]), func(s *kernel.Session, owner kernel.Signer) (kernel.Decision, error) {
 				return s.Purge(owner, args[0], args[1], reason)
 			})

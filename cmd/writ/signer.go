@@ -100,17 +100,25 @@ func (a *app) authorize(f *signerFlags) (journal *kernel.Journal, signer kernel.
 	return journal, signer, err
 }
 
-// act runs a command of authority in one transaction, and prints its decision or, for a pass, what was done.
-func (a *app) act(f *signerFlags, done string, work func(*kernel.Session, kernel.Signer) (kernel.Decision, error)) (d kernel.Decision, err error) {
+// decide runs a command of authority in one transaction.
+func (a *app) decide(f *signerFlags, work func(*kernel.Session, kernel.Signer) (kernel.Decision, error)) (d kernel.Decision, err error) {
 	journal, signer, err := a.authorize(f)
 	if err != nil {
 		return d, err
 	}
-	if err := journal.Update(a.ctx, func(s *kernel.Session) error {
+	outcome, err := a.transact(journal, func(s *kernel.Session) error {
 		d, err = work(s, signer)
 		return cmp.Or(err, d.Err)
-	}); err != nil {
-		return d, err
+	})
+	outcome.Correct(&d)
+	return d, err
+}
+
+// act is decide, and prints the decision or, for a pass, what was done.
+func (a *app) act(f *signerFlags, done string, work func(*kernel.Session, kernel.Signer) (kernel.Decision, error)) (kernel.Decision, error) {
+	d, err := a.decide(f, work)
+	if err != nil {
+		return kernel.Decision{}, err
 	}
 	return d, a.printAct(&d, done)
 }

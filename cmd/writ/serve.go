@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-policy/writ/adapters/remote"
+	"github.com/writ-policy/writ/adapters/server"
+	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/audit"
+)
+
+type serveFlags struct {
+	signerFlags
+	listen, certificate, key string
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the journal over HTTP, with a console",
+		Long: `Serve the journal's API and its console to the holders of tokens, which "writ token create" makes.
+Any address but loopback needs TLS. Checkpoints are signed with the key that "writ checkpoint" would use, if
+there is one. On SIGINT or SIGTERM it finishes the requests that it has accepted, and exits 0.`,
+		Example: `  writ serve
+  writ serve --store postgres://writ@db/writ --listen :8443 --tls-cert writ.crt --tls-key writ.key`,
+		Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error { return a.serve(&f) },
+	}
+	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:8420", "the address, as HOST:PORT; port 0 takes a free one")
+	cmd.Flags().StringVar(&f.certificate, "tls-cert", "", "the certificate chain, in PEM")
+	cmd.Flags().StringVar(&f.key, "tls-key", "", "the certificate's private key, in PEM")
+	cmd.Flags().StringVar(&f.sign, "sign", "", "sign checkpoints with this SSH key `file`, or with ssh-agent (default $WRIT_KEY)")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return cmd
+}
+
+func (f *serveFlags) transport() (config *tls.Config, scheme string, err error) {
+	host, _, err := net.SplitHostPort(f.listen)
+	switch {
+	case err != nil:
+		return nil, "", fmt.Errorf("--listen takes HOST:PORT, such as 127.0.0.1:8420: %w", err)
+	case f.certificate == "" && remote.IsLoopback(host):
+		return nil, "http", nil
+	case f.certificate == "":
+		return nil, "", fmt.Errorf("tokens would reach %s in the clear; give --tls-cert and --tls-key, or listen on 127.0.0.1", f.listen)
+	}
+	pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
+	if err != nil {
+		return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{pair}}, "https", nil
+}
+
+func (a *app) serve(f *serveFlags) error {
+	if a.location().IsServer() {
+		return remote.ErrNeedsStore
+	}
+	config, scheme, err := f.transport()
+	if err != nil {
+		return err
+	}
+	journal, signer, err := a.authorize(&f.signerFlags)
+	if err != nil {
+		return err
+	}
+	if err := journal.View(a.ctx, func(s *kernel.Session) (err error) {
+		if signer.Key != nil {
+			_, err = audit.Checkpoint(s, signer.Key)
+		}
+		return errors.Join(err, hasTokens(s))
+	}); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(a.ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends it at once
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if address := scheme + "://" + listener.Addr().String(); a.isJSON() {
+		err = a.emit(map[string]string{"url": address})
+	} else {
+		a.say("serving %s at %s", a.location(), address)
+	}
+	if err := errors.Join(err, a.out.Flush()); err != nil {
+		return err
+	}
+	return server.Serve(ctx, listener, journal, server.Options{
+		Limits: server.DefaultLimits(), TLS: config, Key: signer.Key, Log: log.New(a.errOut, "writ: ", log.LstdFlags|log.LUTC|log.Lmsgprefix),
+	})
+}
