@@ -33,6 +33,8 @@ var suites = []suite{
 	{"hook", hookCalls},
 	{"fleet-board", fleetBoard},
 	{"provenance", provenanceClaims},
+	{"serve-check", servedChecks},
+	{"serve-append", servedAppends},
 	{"council-actions", councilActions},
 	{"council-repair", councilRepair},
 }
