@@ -59,6 +59,7 @@ func TestRegoNeverQuietlyFailsToDeny(t *testing.T) {
 		{deny + `{ some [low, high] in input.body.ranges; low > high }`, `{"ranges":[]}`, "pass"},
 		{deny + `{ [_, team] := split(input.body.name, "/"); team != "web" }`, `{"name":"a/data"}`, "refuse it"},
 		{deny + `{ [_, team] := split(input.body.name, "/"); team != "web" }`, `{}`, "error"},
+		{deny + `{ some cost in [input.body.net, input.body.gross]; cost > 3 }`, `{"gross":9}`, "error"},
 		{deny + `input.body.cost + 1 == 5`, `{}`, "error"},
 		{deny + `input.body.cost * 2 == 5`, `{"cost":"2"}`, "error"},
 		{deny + `input.body.team != "infra"`, `{}`, "error"},

@@ -2,6 +2,7 @@ package celexpr
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,6 +66,9 @@ func (c *Checker) Check(p *Program, shapeOf func(name string) (*shape.Shape, err
 		}
 		return nil, fault
 	}
+	if w.checkOptionals(checked.NativeRep()); w.fault != nil {
+		return nil, w.fault
+	}
 	if typ := jsonType(checked.OutputType()); typ != "" && (result == nil || len(result.Types) == 0) {
 		return shape.Of(typ), nil
 	}
@@ -117,6 +121,25 @@ func (w *walker) report(e ast.Expr, err error) {
 	}
 }
 
+// checkOptionals finds `input.body.?owner != input.actor`, which CEL takes as true whatever the two hold.
+func (w *walker) checkOptionals(checked *ast.AST) {
+	isOptional := func(t *types.Type) bool { return t.TypeName() == types.OptionalType.TypeName() }
+	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		name, args := e.AsCall().FunctionName(), e.AsCall().Args()
+		if name != operators.Equals && name != operators.NotEquals && name != operators.In {
+			return
+		}
+		left, right := checked.GetType(args[0].ID()), checked.GetType(args[1].ID())
+		if name == operators.In && right.Kind() == types.ListKind {
+			right = right.Parameters()[0]
+		}
+		named := args[0].Kind() == ast.IdentKind || args[1].Kind() == ast.IdentKind // a named expression may be optional
+		if isOptional(left) != isOptional(right) && !named {
+			w.report(e, errors.New("an optional is compared with a plain value, which it never equals; give it a default with .orValue(…)"))
+		}
+	}))
+}
+
 func (w *walker) member(e ast.Expr, of *shape.Shape, name string) *shape.Shape {
 	member, err := of.Member(name)
 	w.report(e, err)
@@ -133,11 +156,14 @@ func (w *walker) infer(e ast.Expr, scope locals) *shape.Shape {
 		w.report(e, err)
 		return s
 	case ast.SelectKind:
-		member := w.member(e, w.infer(e.AsSelect().Operand(), scope), e.AsSelect().FieldName())
-		if e.AsSelect().IsTestOnly() {
-			return shape.Of("boolean")
+		holder := w.infer(e.AsSelect().Operand(), scope)
+		if member := w.member(e, holder, e.AsSelect().FieldName()); !e.AsSelect().IsTestOnly() {
+			return member
 		}
-		return member
+		if holder != nil && holder.Sparse {
+			w.report(e, errors.New("has(…) is always true of an index or a total; ask with `in`"))
+		}
+		return shape.Of("boolean")
 	case ast.ComprehensionKind:
 		return w.inferLoop(e.AsComprehension(), scope)
 	}

@@ -139,10 +139,10 @@ type object struct{ node facts.Node }
 func (o *object) Find(key ref.Val) (ref.Val, bool) {
 	name, ok := key.(types.String)
 	if !ok {
-		if _, sparse := o.node.(facts.Sparse); !sparse && key.Type() != types.IntType {
+		if _, sparse := o.node.(facts.Sparse); !sparse && !isNumber(key) {
 			return nil, false
 		}
-		// Index values and groups are kept as text, so 7 finds "7".
+		// Keys, index values and groups are kept as text, so 7 finds "7".
 		plain, err := Plain(key)
 		if kind := value.Kind(plain); err != nil || kind != "a number" && kind != "a boolean" && kind != "text" {
 			return types.NewErr("%s cannot be looked up; it must be text, a number or a boolean", kind), true
@@ -154,6 +154,10 @@ func (o *object) Find(key ref.Val) (ref.Val, bool) {
 		return nil, false
 	}
 	return toCEL(v), true
+}
+
+func isNumber(v ref.Val) bool {
+	return v.Type() == types.IntType || v.Type() == types.UintType || v.Type() == types.DoubleType
 }
 
 // Contains is false for the values for which an index or a total merely stands in with nothing.

@@ -58,6 +58,7 @@ func expectFault(t *testing.T, files policy.Bundle, want ...string) {
 
 func TestCELIsHeldAgainstWhatExists(t *testing.T) {
 	for require, want := range map[string]string{
+		`has(facts.tasks.index.state.open)`:                            `always true`,
 		`input.body.amuont > 1`:                                        `did you mean "amount"`,
 		`has(input.body.amuont)`:                                       `did you mean "amount"`,
 		`input.body.?amuont.orValue(0) > 1`:                            `did you mean "amount"`,
@@ -153,6 +154,58 @@ func TestRegoIsHeldAgainstWhatExists(t *testing.T) {
 	expectFault(t, withRule(rule, ""), "tasks.yaml:15: ", "is not a Rego rule")
 	expectFault(t, withRule(rule, "deny if true"), "tasks.yaml:15: ", "deny needs a set of messages")
 	expectFault(t, withRule(rule, "deny contains"), "p.rego:3: ")
+}
+
+func TestAnOptionalIsNeverComparedWithAPlainValue(t *testing.T) {
+	for require, want := range map[string]string{
+		`input.body.?kind != input.actor`:              `orValue`,
+		`input.body.?amount != null`:                   `orValue`,
+		`!(input.body.?amount in [1, 2])`:              `orValue`,
+		`!(input.body.?kind in facts.tasks.records)`:   `orValue`,
+		`input.body.?kind != record.fields.?kind`:      ``,
+		`input.body.?kind in [optional.of('bug')]`:     ``,
+		`input.body.?kind.orValue('bug') != input.key`: ``,
+	} {
+		t.Run(require, func(t *testing.T) {
+			expectFault(t, withRule(`{id: it, on: [create], require: "`+require+`"}`, ""), "tasks.yaml:15: ", want)
+		})
+	}
+}
+
+func TestARegoFunctionServesAllItsCallers(t *testing.T) {
+	const deny = `deny contains "no" if `
+	for source, want := range map[string]string{
+		deny + "{ blank(input.body.amount); blank(input.key) }\nblank(x) if x == \"\"\nblank(x) if x == 0":                            ``,
+		deny + "cost(input.body.kind) > cost(data.record.state)\ncost(\"bug\") := 1\ncost(\"open\") := 2":                             ``,
+		deny + "{ done(data.record); done(data.facts.actors.records[input.actor]) }\ndone(r) if r.state in {\"closed\", \"revoked\"}": ``,
+		deny + "{ done(data.record); done(data.facts.actors.records[input.actor]) }\ndone(r) if r.state == \"clsoed\"":                `did you mean "closed"`,
+		deny + "name(input.key) == 0\nname(x) := x.name if is_object(x)\nname(x) := x if x != 0":                                      ``,
+		deny + "cost(input.body.kind) > 1\ncost(\"bugg\") := 1":                                                                       `did you mean "bug"`,
+	} {
+		t.Run(source, func(t *testing.T) {
+			expectFault(t, withRule("{id: it, on: [create], deny: data.p.deny}", source), "p.rego:4: ", want)
+		})
+	}
+}
+
+func TestARegoLookupThatWouldQuietlyMissFailsTheLoad(t *testing.T) {
+	const deny, named = `deny contains "no" if `, "\nspent := data.facts.tasks.total.spent"
+	for source, want := range map[string]string{
+		deny + "spent[input.key] == 0" + named:                                    `full path`,
+		deny + "none(data.facts.tasks.total.spent)\nnone(t) if t[input.key] == 0": `full path`,
+		deny + "data.facts.tasks.total.spent[input.signed] == 0":                  `as text`,
+		deny + "not data.facts.tasks.index.state.open":                            `always true`,
+		deny + "data.facts.tasks.total.spent[input.key]":                          `always true`,
+		deny + "data.facts.tasks.index.state.open[_]":                             ``,
+		deny + "data.facts.tasks.index.state[_]":                                  ``,
+		deny + "{ some _, sum in spent; sum > 5 }" + named:                        ``,
+		deny + "object.get(spent, input.key, 0) == 0" + named:                     ``,
+		"import data.facts.tasks.total.spent\n" + deny + "spent[input.key] == 0":  ``,
+	} {
+		t.Run(source, func(t *testing.T) {
+			expectFault(t, withRule("{id: it, on: [create], deny: data.p.deny}", source), "p.rego:", want)
+		})
+	}
 }
 
 func TestDeclarationsAreHeldAgainstEachOther(t *testing.T) {

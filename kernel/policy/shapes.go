@@ -53,10 +53,16 @@ func recordShape(r *Register) *shape.Shape {
 	})
 }
 
+func sparse(member *shape.Shape) *shape.Shape {
+	s := shape.MapOf(member)
+	s.Sparse = true
+	return s
+}
+
 func indexesShape(r *Register) *shape.Shape {
 	indexes := map[string]*shape.Shape{}
 	for _, index := range r.Indexes {
-		indexes[index.Name] = shape.MapOf(shape.ListOf(shape.Of("string")))
+		indexes[index.Name] = sparse(shape.ListOf(shape.Of("string")))
 		if strings.TrimSpace(index.Values.Text) == "record.state" {
 			indexes[index.Name].Key = stateShape(r)
 		}
@@ -67,7 +73,7 @@ func indexesShape(r *Register) *shape.Shape {
 func totalsShape(r *Register) *shape.Shape {
 	totals := map[string]*shape.Shape{}
 	for _, total := range r.Totals {
-		totals[total.ID] = shape.MapOf(shape.Of("number"))
+		totals[total.ID] = sparse(shape.Of("number"))
 	}
 	return shape.Object("a total of "+r.Name, totals)
 }

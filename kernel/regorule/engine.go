@@ -165,7 +165,7 @@ func (e *Engine) compile(refs []ast.Ref, forChecks bool) (*compiled, error) {
 		WithSkipStages(ast.StageBuildComprehensionIndices, ast.StageBuildRequiredCapabilities).
 		WithStageAfterID(ast.StageCheckDeprecatedBuiltins, ast.CompilerStageDefinition{
 			Name: "Writ", MetricName: "writ", Stage: func(compiler *ast.Compiler) *ast.Error {
-				if forChecks {
+				if spellOutFacts(compiler); forChecks {
 					c.keepWritten()
 				}
 				if err := forbidImpure(compiler); err != nil {

@@ -14,8 +14,7 @@ import (
 type probe struct {
 	body  ast.Body
 	holes []hole
-	// inputs is as for a Query.
-	inputs []*ast.Term
+	needs needs
 	// credit rises with each yes and falls with each no, so that rules that often fire are not asked twice.
 	credit int
 }
@@ -57,7 +56,7 @@ func (q *Query) Quiet(f *Frame) bool {
 	}
 	quiet := false
 	if p.fill(f, q.engine) {
-		err := q.run(f, p.body, p.inputs, func(topdown.QueryResult) error { quiet = true; return nil })
+		err := q.run(f, p.body, p.needs, func(topdown.QueryResult) error { quiet = true; return nil })
 		quiet = quiet && err == nil
 	}
 	if p.credit = min(p.credit, maxCredit); !quiet {
@@ -82,7 +81,7 @@ func (p *probe) build(q *Query) {
 			}
 		}
 	}
-	p.inputs = inputsRead(q.compiler, others, p.body)
+	p.needs = needsOf(q.compiler, others, p.body)
 }
 
 func (p *probe) withHoles(body ast.Body) (rewritten ast.Body) {

@@ -22,8 +22,16 @@ type Query struct {
 	compiler *ast.Compiler
 	refs     []ast.Ref
 	body     ast.Body
-	// inputs lists the members of `input` that the rules read; nil for all.
+	needs    needs
+}
+
+// needs is what it takes to run a body, and the rules that it leads to.
+type needs struct {
+	// inputs lists the members of `input` that they read; nil for all.
 	inputs []*ast.Term
+	// unindexed says that they look up facts. To choose among such rules, OPA's index reads every register
+	// whole, and then passes over a rule that looks up a value which an index or a total does not list.
+	unindexed bool
 }
 
 const messagesVar = ast.Var("messages")
@@ -48,16 +56,16 @@ func (e *Engine) Query(denies ...string) (*Query, error) {
 		}
 	}
 	q.compiler, q.body = c.compiler, ast.NewBody(ast.Equality.Expr(ast.NewTerm(q.refs[0]), ast.NewTerm(messagesVar)))
-	q.inputs = inputsRead(c.compiler, c.compiler.GetRulesExact(q.refs[0]), nil)
+	q.needs = needsOf(c.compiler, c.compiler.GetRulesExact(q.refs[0]), nil)
 	return q, nil
 }
 
-// inputsRead lists what a body, some rules, and the rules that those lead to, read of `input`.
-func inputsRead(compiler *ast.Compiler, rules []*ast.Rule, body ast.Body) []*ast.Term {
-	names, whole := []*ast.Term{}, false
+func needsOf(compiler *ast.Compiler, rules []*ast.Rule, body ast.Body) needs {
+	names, whole, unindexed := []*ast.Term{}, false, false
 	note := func(ref ast.Ref) bool {
 		switch {
 		case !ref.HasPrefix(ast.InputRootRef):
+			unindexed = unindexed || isUnder(ref, factsName) || isUnder(ref, recordName) && !ref.IsGround()
 		case len(ref) == 1 || !ref[1].IsGround():
 			whole = true
 		case !slices.ContainsFunc(names, ref[1].Equal):
@@ -77,9 +85,14 @@ func inputsRead(compiler *ast.Compiler, rules []*ast.Rule, body ast.Body) []*ast
 		}
 	}
 	if whole {
-		return nil
+		names = nil
 	}
-	return names
+	return needs{names, unindexed}
+}
+
+// isUnder reports whether a reference starts with data.NAME.
+func isUnder(ref ast.Ref, name string) bool {
+	return len(ref) > 1 && ref.HasPrefix(ast.DefaultRootRef) && ast.String(name).Equal(ref[1].Value)
 }
 
 // A Frame runs queries for one transition at a time.
@@ -146,8 +159,8 @@ func (f *Frame) member(name string) *ast.Term {
 // noClock spares OPA a reading of the clock, which no rule may use.
 var noClock = time.Unix(1, 0)
 
-func (q *Query) run(f *Frame, body ast.Body, inputs []*ast.Term, yield func(topdown.QueryResult) error) error {
-	err := topdown.NewQuery(body).WithCompiler(q.compiler).WithInput(f.inputOf(inputs)).
+func (q *Query) run(f *Frame, body ast.Body, needs needs, yield func(topdown.QueryResult) error) error {
+	err := topdown.NewQuery(body).WithCompiler(q.compiler).WithInput(f.inputOf(needs.inputs)).WithIndexing(!needs.unindexed).
 		WithStore(&f.store).WithBaseCache(noCache{}).WithCancel(&f.store).WithBuiltins(strictBuiltins()).
 		WithStrictBuiltinErrors(true).WithMetrics(metrics.NoOp()).WithTime(noClock).
 		Iter(context.Background(), yield)
@@ -166,7 +179,7 @@ func (q *Query) run(f *Frame, body ast.Body, inputs []*ast.Term, yield func(topd
 func (q *Query) Eval(f *Frame) ([]string, error) {
 	f.store.begin(q.engine)
 	var messages ast.Value
-	if err := q.run(f, q.body, q.inputs, func(result topdown.QueryResult) error {
+	if err := q.run(f, q.body, q.needs, func(result topdown.QueryResult) error {
 		messages = result[messagesVar].Value
 		return nil
 	}); err != nil {

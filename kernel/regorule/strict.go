@@ -26,7 +26,8 @@ func isComparison(name string) bool {
 	return name == "lt" || name == "lte" || name == "gt" || name == "gte"
 }
 
-func demandsOperands(name string) bool {
+// DemandsOperands reports whether an absent operand of a builtin is an error, where stock Rego would pass over it.
+func DemandsOperands(name string) bool {
 	return isComparison(name) || slices.Contains([]string{"neq", "plus", "minus", "mul", "div", "rem"}, name)
 }
 
@@ -34,11 +35,13 @@ type stricter struct {
 	compiler *ast.Compiler
 	// demanded holds, for each rule that is done, the positions of the arguments that it demands.
 	demanded map[*ast.Rule][]int
-	fresh    int
+	// looped holds the variables whose items are demanded.
+	looped ast.VarSet
+	fresh  int
 }
 
 func makeStrict(compiler *ast.Compiler) {
-	s := &stricter{compiler: compiler, demanded: map[*ast.Rule][]int{}}
+	s := &stricter{compiler: compiler, demanded: map[*ast.Rule][]int{}, looped: ast.NewVarSet()}
 	for _, module := range compiler.Modules {
 		for _, rule := range module.Rules {
 			s.rule(rule)
@@ -110,7 +113,7 @@ func (s *stricter) expr(expr *ast.Expr, bound, demands ast.VarSet) []*ast.Expr {
 		arity := s.compiler.GetArity(expr.Operator())
 		inputs, outputs := expr.Operands()[:arity], expr.Operands()[arity:]
 		wanted := len(outputs) == 1 && isDemanded(outputs[0], bound, demands)
-		if wanted || demandsOperands(name) {
+		if wanted || DemandsOperands(name) {
 			demand(demands, inputs...)
 		}
 		functions := s.compiler.GetRulesExact(expr.Operator())
@@ -196,6 +199,9 @@ func demand(demands ast.VarSet, terms ...*ast.Term) {
 
 // binding checks `variable = ref`. Where the ref loops, only the part after the loop can be absent.
 func (s *stricter) binding(expr *ast.Expr, bound, demands ast.VarSet) []*ast.Expr {
+	if v, ok := expr.Operand(0).Value.(ast.Var); ok && s.looped.Contains(v) && isCollection(expr.Operand(1)) {
+		demand(demands, expr.Operand(1)) // `some x in [a, b]` would lose b too if a were absent
+	}
 	target := slices.IndexFunc(expr.Operands(), func(t *ast.Term) bool { return isDemanded(t, bound, demands) })
 	if target < 0 || expr.Negated {
 		return []*ast.Expr{expr}
@@ -210,6 +216,8 @@ func (s *stricter) binding(expr *ast.Expr, bound, demands ast.VarSet) []*ast.Exp
 	}
 	if loopsUntil == 0 {
 		demand(demands, source)
+	} else {
+		demand(s.looped, ref[0])
 	}
 	if !isRef || loopsUntil == len(ref) || isAlwaysPresent(ref) {
 		return []*ast.Expr{expr}
@@ -222,6 +230,14 @@ func (s *stricter) binding(expr *ast.Expr, bound, demands ast.VarSet) []*ast.Exp
 		expr.Operands()[1-target] = ast.NewTerm(ast.Ref{item}.Concat(ref[loopsUntil:]))
 	}
 	return append(loop, s.requirePresent(expr, target+1, source.Location)...)
+}
+
+func isCollection(term *ast.Term) bool {
+	switch term.Value.(type) {
+	case *ast.Array, ast.Set, ast.Object:
+		return true
+	}
+	return false
 }
 
 func isAlwaysPresent(ref ast.Ref) bool {

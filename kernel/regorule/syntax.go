@@ -26,6 +26,3 @@ func (e *Engine) Reached(deny string) []*ast.Rule {
 	}
 	return rules
 }
-
-// DemandsOperands reports whether an absent operand of a builtin is an error, where stock Rego would pass over it.
-func DemandsOperands(builtin string) bool { return demandsOperands(builtin) }

@@ -93,7 +93,7 @@ func (t *Test) solve(body ast.Body, term *ast.Term) (ast.Set, error) {
 	found, result := ast.NewSet(), ast.Var("__found__")
 	query := body.Copy()
 	query.Append(ast.Equality.Expr(ast.NewTerm(result), term))
-	err := topdown.NewQuery(query).WithCompiler(t.compiler).WithStore(store).WithBaseCache(noCache{}).WithCancel(store).
+	err := topdown.NewQuery(query).WithCompiler(t.compiler).WithIndexing(false).WithStore(store).WithBaseCache(noCache{}).WithCancel(store).
 		WithBuiltins(strictBuiltins()).WithStrictBuiltinErrors(true).
 		Iter(context.Background(), func(bound topdown.QueryResult) error {
 			found.Add(bound[result])

@@ -1,8 +1,11 @@
 package shape
 
 import (
+	"cmp"
 	"maps"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/writ-policy/writ/facts/value"
@@ -23,6 +26,7 @@ type schemaReader struct {
 func (r *schemaReader) read(v any) *Shape {
 	schema, _ := v.(value.Object)
 	s := &Shape{Noun: r.noun, Types: texts(schema["type"]), Item: r.readIf(schema["items"])}
+	s.double = slices.Contains(s.Types, "number")
 	if enum, ok := schema["enum"].([]any); ok && len(enum) > 0 && len(texts(enum)) == len(enum) {
 		s.Types, s.Enum, s.Noun = []string{"string"}, texts(enum), "a value that the schema allows"
 	}
@@ -60,7 +64,7 @@ func (r *schemaReader) parts(schema value.Object) []*Shape {
 	var parts []*Shape
 	if ref, ok := schema["$ref"].(string); ok && !slices.Contains(r.following, ref) {
 		r.following = append(r.following, ref)
-		parts = append(parts, r.read(Resolve(r.root, ref)))
+		parts = append(parts, r.read(r.target(ref)))
 		r.following = r.following[:len(r.following)-1]
 	}
 	all, _ := schema["allOf"].([]any)
@@ -79,42 +83,73 @@ func (r *schemaReader) parts(schema value.Object) []*Shape {
 	}
 	for _, branch := range []any{schema["then"], schema["else"]} {
 		if part := r.readIf(branch); part != nil && part.Members != nil {
-			parts = append(parts, Union(&Shape{Members: part.Members, Closed: true}, &Shape{Closed: true}))
+			for name, member := range part.Members {
+				part.Members[name] = Union(member, &Shape{Item: member.Item, Other: member.Other, Optional: true}) // the branch may not apply
+			}
+			parts = append(parts, &Shape{Members: part.Members, Closed: true})
 		}
 	}
 	return parts
 }
 
-// narrow adds what another schema says of the same value, where this one is silent.
-func (s *Shape) narrow(part *Shape) {
+// narrow adds what another schema says of the same value, and returns the two together.
+func (s *Shape) narrow(part *Shape) *Shape {
+	if s == nil || part == nil || s == part {
+		return cmp.Or(s, part)
+	}
 	if len(s.Types) == 0 {
 		s.Types, s.Enum = part.Types, part.Enum
 		if s.Enum != nil {
 			s.Noun = part.Noun
 		}
 	}
-	if s.Item == nil {
-		s.Item = part.Item
+	s.Item, s.Other, s.double = s.Item.narrow(part.Item), s.Other.narrow(part.Other), s.double || part.double
+	if !s.Closed && s.Other == nil {
+		s.Closed, s.Lenient = part.Closed, part.Lenient
 	}
-	if s.Other == nil {
-		s.Other = part.Other
-	}
-	s.Closed = s.Closed || part.Closed
 	for name, member := range part.Members {
 		if s.Members == nil {
 			s.Members = map[string]*Shape{}
 		}
-		if own := s.Members[name]; own == nil || len(own.Types) == 0 {
-			s.Members[name] = member
+		s.Members[name] = s.Members[name].narrow(member)
+		s.Members[name].Optional = s.Members[name].Optional && member.Optional
+	}
+	return s
+}
+
+// target is the schema that a $ref names, by a pointer or an anchor, or nil.
+func (r *schemaReader) target(ref string) any {
+	_, fragment, _ := strings.Cut(ref, "#")
+	if fragment, _ = url.PathUnescape(fragment); ref == "#" || strings.HasPrefix(fragment, "/") {
+		return Resolve(r.root, fragment)
+	}
+	return anchored(r.root, fragment)
+}
+
+func anchored(v any, anchor string) any {
+	inner, _ := v.([]any)
+	if schema, ok := v.(value.Object); ok && schema["$anchor"] == anchor {
+		return schema
+	} else if ok {
+		inner = slices.Collect(maps.Values(schema))
+	}
+	for _, one := range inner {
+		if found := anchored(one, anchor); found != nil {
+			return found
 		}
 	}
+	return nil
 }
 
 // Resolve follows a JSON pointer, which may start with #, or returns nil.
 func Resolve(root any, pointer string) any {
 	for _, name := range SplitPointer(pointer) {
+		list, _ := root.([]any)
 		object, _ := root.(value.Object)
 		root = object[name]
+		if at, err := strconv.Atoi(name); err == nil && at >= 0 && at < len(list) {
+			root = list[at]
+		}
 	}
 	return root
 }
@@ -144,7 +179,7 @@ func texts(v any) []string {
 
 // Widens reports whether the shape has a number at any depth.
 func (s *Shape) Widens() bool {
-	return s != nil && (slices.Contains(s.Types, "number") || s.Item.Widens() || s.Other.Widens() ||
+	return s != nil && (s.double || s.Item.Widens() || s.Other.Widens() ||
 		slices.ContainsFunc(slices.Collect(maps.Values(s.Members)), (*Shape).Widens))
 }
 
@@ -156,7 +191,7 @@ func (s *Shape) Widen(v any) (any, bool) {
 	}
 	switch v := v.(type) {
 	case int64:
-		if v > -1<<53 && v < 1<<53 && slices.Contains(s.Types, "number") {
+		if v > -1<<53 && v < 1<<53 && s.double {
 			return float64(v), true
 		}
 	case []any:

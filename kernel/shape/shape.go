@@ -28,6 +28,10 @@ type Shape struct {
 	// Key is the shape of an object's keys, and Item that of a list's items.
 	Key, Item *Shape
 
+	// Sparse says that it is an index or a total, which answers for any key.
+	Sparse bool
+	// double says that some part of a schema calls it a number, even if not all that may apply do.
+	double bool
 	// Optional says that the object that holds it may lack it.
 	Optional bool
 	// Read is set once a rule has named it as a member.
@@ -183,7 +187,7 @@ func Union(a, b *Shape) *Shape {
 	if a == b {
 		return a
 	}
-	u := &Shape{Noun: a.Noun, Optional: a.Optional || b.Optional, Key: Union(a.Key, b.Key)}
+	u := &Shape{Noun: a.Noun, Optional: a.Optional || b.Optional, Key: Union(a.Key, b.Key), Sparse: a.Sparse || b.Sparse, double: a.double || b.double}
 	if len(a.Types) > 0 && len(b.Types) > 0 {
 		u.Types = join(a.Types, b.Types)
 	}
