@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,9 +45,27 @@ func (s *Set) Draft(before *Record, e *Entry, sets []string) (*Change, error) {
 func (c *Change) Index() (err error) {
 	if !c.indexed {
 		c.after.Indexed, err = c.after.register.indexValuesOf(c.after)
+		err = cmp.Or(err, c.checkErased())
 		c.indexed = err == nil
 	}
 	return err
+}
+
+// checkErased fails a change that takes a purged record to where an index needs its fields. The purge left no
+// tombstone for that value, so a lookup would find it free.
+func (c *Change) checkErased() error {
+	if !c.before.Erased {
+		return nil
+	}
+	for _, x := range c.before.register.layout().Indexes {
+		if _, err := x.Values(c.before.Node()); err != nil {
+			continue
+		}
+		if _, err := x.Values(c.after.Node()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Apply folds the entry of a change that has been indexed, and returns the record's previous entry.

@@ -79,3 +79,14 @@ func TestOneBranchOfASchemaDoesNotSpeakForTheOther(t *testing.T) {
 	const schema = `{if: {required: [rush]}, then: {properties: {by: {enum: [air]}}}, else: {properties: {by: {enum: [sea]}}}}`
 	kt.Expect(t, judgeOften(t, celRule(schema, "input.body.by != 'sea'"), `{"by":"sea"}`), "refuse it")
 }
+
+func TestAPurgedRecordCannotSlipPastAnIndexThatWouldListIt(t *testing.T) {
+	j := kt.New(t, nil, policy.Bundle{"r.yaml": `register: r
+actions: {file: {to: filed, schema: {properties: {number: {}}}}, pay: {to: paid}, drop: {to: dropped}}
+indexes: {paid: "record.state == 'paid' ? record.fields.number : null", number: record.fields.number}`})
+	j.Expect(`r a file ann {"number":7}`, "pass")
+	kt.Expect(t, j.Purge("r", "a"), "pass")
+	j.Expect("r a pay ann", "error")
+	j.Expect("r a drop ann", "pass")
+	j.MustVerify()
+}
