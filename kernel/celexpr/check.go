@@ -213,6 +213,8 @@ func (w *walker) inferCall(e ast.Expr, operands []ast.Expr, shapes []*shape.Shap
 			return shapes[1]
 		}
 		return &shape.Shape{Types: []string{"number", "string", "array"}}
+	case "getFullYear", "getMonth", "getDayOfYear", "getDayOfMonth", "getDate", "getDayOfWeek", "getHours", "getMinutes":
+		w.report(e, shape.CheckZone(literal(operands[len(operands)-1])))
 	case "value":
 		return shapes[0]
 	case "orValue":

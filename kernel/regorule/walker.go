@@ -94,6 +94,8 @@ func (w *bodyWalker) call(expr *ast.Expr) {
 		if found := w.follow(shapes[0], path, false); found != nil {
 			result = shape.Union(found, &shape.Shape{Item: found.Item, Other: found.Other})
 		}
+	case ast.Date.Name, ast.Clock.Name, ast.Weekday.Name, ast.Format.Name, ast.AddDate.Name, ast.Diff.Name:
+		ast.WalkTerms(expr, func(term *ast.Term) bool { w.report(shape.CheckZone(literal(term))); return false })
 	default:
 		if functions := w.compiler.GetRulesExact(expr.Operator()); len(functions) > 0 {
 			result = w.rules(functions, shapes[:arity])

@@ -2,6 +2,7 @@
 package shape
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -143,6 +144,14 @@ func (s *Shape) Admits(literal any) error {
 	}
 	if text, ok := literal.(string); ok && s.Enum != nil && !slices.Contains(s.Enum, text) {
 		return Unknown(text, s.Noun, s.Enum)
+	}
+	return nil
+}
+
+// CheckZone returns an error for the one name of a time zone that means something else on each machine.
+func CheckZone(literal any) error {
+	if literal == "Local" {
+		return errors.New("`Local` differs between machines, so the verdict could not be reached again; name the zone, as in Europe/Paris")
 	}
 	return nil
 }
