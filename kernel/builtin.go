@@ -33,6 +33,8 @@ const (
 
 func (s *Session) actor(name string) *facts.Record { return s.facts.Record(Actors, name) }
 
+func (s *Session) decree(name string) *facts.Record { return s.facts.Record(Decrees, name) }
+
 func (j *judge) senderRecord() *facts.Record {
 	return j.session.facts.RecordOr(Actors, j.t.Actor, &j.blankSender)
 }
@@ -148,7 +150,7 @@ func (j *judge) uses(admitted *facts.Entry) []*facts.Entry {
 				Body: value.Object{"uses": spent.Left, "entry": admitted.Seq},
 			},
 			Seq: admitted.Seq + 1 + int64(i), Verdict: facts.Pass, Policy: admitted.Policy,
-			State: j.session.facts.Record(Decrees, spent.Decree).State,
+			State: j.session.decree(spent.Decree).State,
 		})
 	}
 	return uses
@@ -157,7 +159,7 @@ func (j *judge) uses(admitted *facts.Entry) []*facts.Entry {
 // spendsOf tells from an entry's findings what it spent, where it cannot be judged again.
 func (s *Session) spendsOf(e *facts.Entry) (spends []spend) {
 	for _, f := range e.Findings {
-		if uses, limited := s.facts.Record(Decrees, f.LiftedBy).Fields["uses"].(int64); limited {
+		if uses, limited := s.decree(f.LiftedBy).Fields["uses"].(int64); limited {
 			spends = append(spends, spend{Decree: f.LiftedBy, Left: uses - 1})
 		}
 	}

@@ -44,7 +44,7 @@ func (j *judge) askLadder(ladder *policy.Ladder) ([]facts.Finding, error) {
 	for i := range imposed {
 		f := &imposed[i]
 		f.Rule, f.Policy, f.Message = decreeRule, ladder.Pos.String(), shorten(f.Message)
-		f.Cites = []int64{j.session.facts.Record(Decrees, f.Decree).Head}
+		f.Cites = []int64{j.session.decree(f.Decree).Head}
 	}
 	ruled := slices.Concat(j.findings, imposed)
 	if verdictOf(ruled) == facts.Pass {
