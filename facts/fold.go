@@ -102,7 +102,7 @@ func (r *Record) next(e *Entry, sets []string) (*Record, error) {
 
 	changed, err := next.setFields(e, sets)
 	if changed {
-		last.Changed, next.Fields = e.Seq, r.register.layout().WidenFields(next.Fields)
+		last.Changed, next.Fields = e.Seq, r.register.layout().widenFields(next.Fields)
 	}
 	return &next, err
 }

@@ -164,7 +164,7 @@ func (reg *register) decodeRecord(key string, text []byte) (*Record, error) {
 	err := json.Unmarshal(text, &row)
 	if err == nil && row.Fields != nil {
 		row.Record.Fields, err = value.ParseObject(row.Fields)
-		row.Record.Fields = reg.layout().WidenFields(row.Record.Fields)
+		row.Record.Fields = reg.layout().widenFields(row.Record.Fields)
 	}
 	row.history = &history{stored: row.Head}
 	return row.Record, err

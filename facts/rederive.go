@@ -68,7 +68,7 @@ func (r *Record) rewiden() {
 	if _, normal := value.Measure(r.Fields); !normal {
 		r.Fields, _ = value.ParseObject(value.Append(nil, r.Fields)) // canonical text always parses
 	}
-	r.Fields = r.register.layout().WidenFields(r.Fields)
+	r.Fields = r.register.layout().widenFields(r.Fields)
 	for _, f := range r.history.facts {
 		f.(*fact).body = nil
 	}

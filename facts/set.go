@@ -30,8 +30,8 @@ type Layout struct {
 	Widen func(action string, object value.Object) value.Object
 }
 
-// WidenFields is Widen for a record's fields.
-func (l *Layout) WidenFields(fields value.Object) value.Object {
+// widenFields is Widen for a record's fields.
+func (l *Layout) widenFields(fields value.Object) value.Object {
 	if l.Widen == nil {
 		return fields
 	}

@@ -71,7 +71,7 @@ func Attention(s *kernel.Session) ([]*Agent, error) {
 		return rows[name]
 	}
 	if hasFleet {
-		if err := NoteExits(s); err != nil {
+		if err := noteExits(s); err != nil {
 			return nil, err
 		}
 		for _, signal := range signals {

@@ -221,7 +221,7 @@ func (im *importer) submit(ball *Ball, t kernel.Transition) error {
 	if t.Actor != "" && t.Actor != signer.Actor {
 		signer = kernel.Signer{Actor: t.Actor}
 	}
-	if err := Objection(new(im.session.SubmitSigned(signer, t))); err != nil {
+	if err := objection(new(im.session.SubmitSigned(signer, t))); err != nil {
 		return fmt.Errorf("%s: %w", ball.file, err)
 	}
 	return nil

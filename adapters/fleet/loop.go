@@ -119,7 +119,7 @@ func Tick(ctx context.Context, journal *kernel.Journal, machine Machine) (move M
 		if move = (Move{Kind: "none", Reason: "no loop is armed"}); len(s.Facts().Keys(Loops, "state", "armed")) == 0 {
 			return nil
 		}
-		if err := NoteExits(s); err != nil {
+		if err := noteExits(s); err != nil {
 			return err
 		}
 		loops := armedLoops(s, liveTasks(s.Facts()))
@@ -223,14 +223,14 @@ func (m *Move) land(s *kernel.Session, transitions ...kernel.Transition) error {
 	for _, t := range append(transitions, row) {
 		d := s.Submit(t)
 		if m.Seq = d.Seq; !d.Passed() {
-			return Objection(&d)
+			return objection(&d)
 		}
 	}
 	return nil
 }
 
-// Objection is the error of a step that had to pass, and is nil if it did.
-func Objection(d *kernel.Decision) error {
+// objection is the error of a step that had to pass, and is nil if it did.
+func objection(d *kernel.Decision) error {
 	if d.Passed() || d.Err != nil {
 		return d.Err
 	}

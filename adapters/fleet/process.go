@@ -121,9 +121,9 @@ func isRunning(agent *facts.Record) bool {
 	return err == nil && text(agent, "machine") == hostname() && ended(agent) == nil
 }
 
-// NoteExits submits a stop for each spawned agent whose process has ended without one, and for its descendants.
+// noteExits submits a stop for each spawned agent whose process has ended without one, and for its descendants.
 // In a view it writes nothing, and the view is the truer for it.
-func NoteExits(s *kernel.Session) error {
+func noteExits(s *kernel.Session) error {
 	for _, name := range s.Facts().Keys(Agents, "state", "live") {
 		log := ended(s.Facts().Record(Agents, name))
 		if log == nil {

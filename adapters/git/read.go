@@ -41,8 +41,8 @@ type File struct {
 	Mode, ID string
 }
 
-// Regular reports whether it is a file of bytes, not a folder, a link or a submodule.
-func (f File) Regular() bool { return strings.HasPrefix(f.Mode, "100") }
+// regular reports whether it is a file of bytes, not a folder, a link or a submodule.
+func (f File) regular() bool { return strings.HasPrefix(f.Mode, "100") }
 
 // Stat returns the entry at a path of a commit or tree, or ErrNotFound.
 func (r Repo) Stat(ctx context.Context, tree, path string) (File, error) {
@@ -81,7 +81,7 @@ func (r Repo) ReadFile(ctx context.Context, tree, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !file.Regular() {
+	if !file.regular() {
 		return nil, fmt.Errorf("%q at %.12s is not a regular file: %w", path, tree, ErrNotFound)
 	}
 	return r.Blob(ctx, file.ID)

@@ -47,14 +47,14 @@ func prepare(p *kernel.Policy) {
 	}
 }
 
-// ErrNoWarden says that the policy in force does not use the pack.
-var ErrNoWarden = errors.New("the warden pack is not in force; add warden to `use:` in policies/writ.yaml and run `writ ratify`")
+// errNoWarden says that the policy in force does not use the pack.
+var errNoWarden = errors.New("the warden pack is not in force; add warden to `use:` in policies/writ.yaml and run `writ ratify`")
 
 // SettingsOf picks the adapter's settings out of a policy's.
 func SettingsOf(all value.Object) (settings Settings, err error) {
 	own, _ := all["warden"].(value.Object)
 	if own["masks"] == nil {
-		return settings, ErrNoWarden
+		return settings, errNoWarden
 	}
 	return settings, value.Into(own, &settings)
 }

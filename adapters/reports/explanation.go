@@ -15,8 +15,8 @@ const (
 	maxShownValue = 120
 )
 
-// FactPath spells a fact's path as CEL would.
-func FactPath(path []string) string {
+// factPath spells a fact's path as CEL would.
+func factPath(path []string) string {
 	text := "facts"
 	for i, name := range path {
 		isKey := i == 2 && (path[1] == "records" || path[1] == "history") || i == 3 && (path[1] == "index" || path[1] == "total")
@@ -46,13 +46,13 @@ func (p Palette) Explanation(e *kernel.Explanation) string {
 		case kernel.Fired, kernel.Failed:
 			outcome = p.Verdict(facts.Refuse, outcome)
 		}
-		fmt.Fprintf(&text, "  %s %s %s\n", outcome, Line(run.Rule), p.Dim("["+Line(run.Policy.String())+"]"))
+		fmt.Fprintf(&text, "  %s %s %s\n", outcome, Line(run.Rule), p.dim("["+Line(run.Policy.String())+"]"))
 		for _, read := range run.Reads[:min(len(run.Reads), maxShownReads)] {
 			found := "= " + Clip(string(value.Append(nil, read.Value)), maxShownValue)
 			if read.Absent {
 				found = "is absent"
 			}
-			fmt.Fprintf(&text, "            %s %s\n", Line(FactPath(read.Path)), found)
+			fmt.Fprintf(&text, "            %s %s\n", Line(factPath(read.Path)), found)
 		}
 		if more := len(run.Reads) - maxShownReads; more > 0 {
 			fmt.Fprintf(&text, "            and %d more, which --format json lists\n", more)
@@ -67,7 +67,7 @@ func ExplanationJSON(e *kernel.Explanation, source string, line int) []byte {
 	for _, run := range e.Runs {
 		reads := []any{}
 		for _, read := range run.Reads {
-			fact := value.Object{"path": FactPath(read.Path), "value": read.Value}
+			fact := value.Object{"path": factPath(read.Path), "value": read.Value}
 			if read.Absent {
 				fact = value.Object{"path": fact["path"], "absent": true}
 			}

@@ -19,7 +19,7 @@ const progressInterval = 200 * time.Millisecond
 
 // NewProgress counts things, such as "transitions judged".
 func NewProgress(w io.Writer, what string) *Progress {
-	if !IsTerminal(w) {
+	if !isTerminal(w) {
 		return &Progress{}
 	}
 	return &Progress{w: w, what: what, due: time.Now().Add(2 * progressInterval)}

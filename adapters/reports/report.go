@@ -109,7 +109,7 @@ func (r *Report) writeText(w io.Writer, p Palette) error {
 		case Passed:
 			continue
 		case Notice:
-			word = p.Dim(word)
+			word = p.dim(word)
 		case Warning:
 			word = p.Verdict(facts.Hold, word)
 		default:

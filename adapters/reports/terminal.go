@@ -15,8 +15,8 @@ import (
 	"github.com/writ-policy/writ/facts"
 )
 
-// IsTerminal reports whether a person is likely to be watching.
-func IsTerminal(w io.Writer) bool {
+// isTerminal reports whether a person is likely to be watching.
+func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
@@ -25,7 +25,7 @@ func IsTerminal(w io.Writer) bool {
 type Palette struct{ on bool }
 
 // PaletteFor colours for a terminal only, and not where NO_COLOR is set.
-func PaletteFor(w io.Writer) Palette { return Palette{IsTerminal(w) && os.Getenv("NO_COLOR") == ""} }
+func PaletteFor(w io.Writer) Palette { return Palette{isTerminal(w) && os.Getenv("NO_COLOR") == ""} }
 
 func (p Palette) paint(code, text string) string {
 	if !p.on {
@@ -48,8 +48,8 @@ func (p Palette) Verdict(v facts.Verdict, text string) string {
 // Bold makes text stand out.
 func (p Palette) Bold(text string) string { return p.paint("1", text) }
 
-// Dim makes text recede.
-func (p Palette) Dim(text string) string { return p.paint("2", text) }
+// dim makes text recede.
+func (p Palette) dim(text string) string { return p.paint("2", text) }
 
 func isUnsafe(r rune) bool {
 	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r > 0x600 && unicode.Is(unicode.Bidi_Control, r)

@@ -127,10 +127,10 @@ func (p Palette) Decision(d *kernel.Decision) string {
 	var text strings.Builder
 	text.WriteString(p.Verdict(d.Verdict, string(d.Verdict)) + " " + Subject(d))
 	if d.Replayed {
-		text.WriteString(p.Dim(" (replayed)"))
+		text.WriteString(p.dim(" (replayed)"))
 	}
 	if d.Seq > 0 {
-		text.WriteString(p.Dim(" (entry " + strconv.FormatInt(d.Seq, 10) + ")"))
+		text.WriteString(p.dim(" (entry " + strconv.FormatInt(d.Seq, 10) + ")"))
 	}
 	text.WriteString("\n")
 	if d.Err != nil {
@@ -159,7 +159,7 @@ func (p Palette) Finding(f *facts.Finding) string {
 			notes += "; " + note
 		}
 	}
-	return text + ": " + Line(cmp.Or(f.Message, "(no message)")) + " " + p.Dim("["+Line(notes)+"]")
+	return text + ": " + Line(cmp.Or(f.Message, "(no message)")) + " " + p.dim("["+Line(notes)+"]")
 }
 
 func cites(seqs []int64) string {

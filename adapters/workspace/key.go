@@ -16,8 +16,8 @@ import (
 // pointerSuffix marks a file that holds the path of a key that the user already had.
 const pointerSuffix = ".path"
 
-// KeysFolder is where the keys that `writ init` makes are kept.
-func KeysFolder() (string, error) {
+// keysFolder is where the keys that `writ init` makes are kept.
+func keysFolder() (string, error) {
 	config, err := os.UserConfigDir()
 	if err != nil {
 		return "", fmt.Errorf("there is no folder for keys (%w); name a key file instead", err)
@@ -27,7 +27,7 @@ func KeysFolder() (string, error) {
 
 // KeyPlaces lists the folder of keys, and each key elsewhere that `writ init --key` was given.
 func KeyPlaces() []string {
-	folder, err := KeysFolder()
+	folder, err := keysFolder()
 	if err != nil {
 		return nil
 	}
@@ -45,7 +45,7 @@ func KeyPlaces() []string {
 }
 
 func keyPath(origin string) (string, error) {
-	folder, err := KeysFolder()
+	folder, err := keysFolder()
 	return filepath.Join(folder, "journal-"+filepath.Base(path.Base(origin))), err
 }
 

@@ -167,7 +167,7 @@ func (w *walker) infer(e ast.Expr, scope locals) *shape.Shape {
 	case ast.ComprehensionKind:
 		return w.inferLoop(e.AsComprehension(), scope)
 	}
-	operands := children(e)
+	operands := Operands(e)
 	shapes := make([]*shape.Shape, len(operands))
 	for i, operand := range operands {
 		shapes[i] = w.infer(operand, scope)

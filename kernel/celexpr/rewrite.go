@@ -57,7 +57,7 @@ func (r *rewriter) visit(e ast.Expr) {
 		return
 	}
 	if e.Kind() != ast.ComprehensionKind {
-		for _, child := range children(e) {
+		for _, child := range Operands(e) {
 			if r.visit(child); isQuadratic(e) && child.AsIdent() != "sets" {
 				r.wrap(child, listCall)
 			}
@@ -93,8 +93,8 @@ func isQuadratic(e ast.Expr) bool {
 	return call.FunctionName() == "distinct" || call.IsMemberFunction() && call.Target().AsIdent() == "sets"
 }
 
-// children lists the operands of anything but a loop.
-func children(e ast.Expr) []ast.Expr {
+// Operands lists the expressions directly inside anything but a loop, a call's target first.
+func Operands(e ast.Expr) []ast.Expr {
 	switch e.Kind() {
 	case ast.SelectKind:
 		return []ast.Expr{e.AsSelect().Operand()}

@@ -30,6 +30,3 @@ func Spell(e ast.Expr) string {
 	text, _ := parser.Unparse(e, ast.NewSourceInfo(nil), parser.WrapOnColumn(math.MaxInt)) // it fails only on an expanded macro
 	return text
 }
-
-// Operands lists the expressions directly inside one, a call's target first.
-func Operands(e ast.Expr) []ast.Expr { return children(e) }

@@ -42,7 +42,7 @@ func Gather(folder fs.FS, use ...string) (Bundle, error) {
 
 // WithPacks returns a workspace's own files together with std, the packs that they use and any others named.
 func (b Bundle) WithPacks(use ...string) (Bundle, error) {
-	settings, err := b.document(b.settingsFile())
+	settings, err := b.document(b.SettingsFile())
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,8 @@ func (b Bundle) files(of kind) []string {
 	return files
 }
 
-func (b Bundle) settingsFile() string {
+// SettingsFile names the workspace's writ.yaml, which need not exist.
+func (b Bundle) SettingsFile() string {
 	for _, file := range b.files(settingsKind) {
 		if path.Dir(file) == "." {
 			return file
@@ -177,7 +178,7 @@ func (b Bundle) settingsFile() string {
 }
 
 // Shipped reports whether a file is exactly as this Writ's packs have it.
-func (b Bundle) Shipped(file string) bool {
+func (b Bundle) isShipped(file string) bool {
 	embedded, err := policies.Packs.ReadFile(file)
 	return err == nil && string(embedded) == b[file]
 }

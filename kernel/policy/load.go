@@ -16,13 +16,8 @@ import (
 // Load reads a bundle and checks every file of it but those that are as this Writ ships them.
 // Faults lists what its error holds.
 func Load(b Bundle) (*Policy, error) {
-	p, _, err := load(b, b.Shipped)
+	p, _, err := load(b, b.isShipped)
 	return p, err
-}
-
-// Inspect is Load with the shipped files checked too. It also returns what the rules can read, and do.
-func Inspect(b Bundle) (*Policy, *Shapes, error) {
-	return load(b, func(string) bool { return false })
 }
 
 func load(b Bundle, trusted func(file string) bool) (*Policy, *Shapes, error) {
@@ -61,8 +56,8 @@ func (l *loader) checkFormats() {
 	for _, file := range b.files(settingsKind) {
 		if source, _ := b.document(file); !strings.Contains(file, "/") { // Restore has read it
 			_, err := Validate("writ", file, source.node)
-			if l.report(err); file != b.settingsFile() {
-				l.report(source.fault(fmt.Errorf("%s is there too; keep one", b.settingsFile())))
+			if l.report(err); file != b.SettingsFile() {
+				l.report(source.fault(fmt.Errorf("%s is there too; keep one", b.SettingsFile())))
 			}
 		}
 	}
@@ -185,7 +180,7 @@ func (l *loader) checkGates(r *Register, a *Action) {
 // checkSettings holds the settings against each pack's schema, and finds a pack's setting that was misspelt.
 func (l *loader) checkSettings() {
 	b := l.policy.Bundle
-	workspace, _ := b.document(b.settingsFile())
+	workspace, _ := b.document(b.SettingsFile())
 	own := workspace.get("settings")
 	var packKeys []string
 	for _, file := range l.policy.packFiles() {

@@ -19,7 +19,7 @@ func TestShippedPacksPassEveryLoadCheck(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if _, _, err := policy.Inspect(bundle); err != nil {
+			if err := policy.CheckAll(bundle); err != nil {
 				t.Fatal(err)
 			}
 		})

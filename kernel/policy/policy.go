@@ -83,7 +83,7 @@ func (p *Policy) packFiles() []string {
 
 func (p *Policy) readSettings() error {
 	p.Ladder = []string{"owner", "maintainer", "operator"}
-	for _, file := range append(p.packFiles(), p.Bundle.settingsFile()) {
+	for _, file := range append(p.packFiles(), p.Bundle.SettingsFile()) {
 		source, err := p.Bundle.document(file)
 		if err != nil {
 			return err

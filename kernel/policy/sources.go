@@ -27,7 +27,7 @@ func (b Bundle) PackOf(file string) string {
 
 // WithSettings returns the bundle with settings merged over those of its writ.yaml.
 func (b Bundle) WithSettings(over value.Object) (Bundle, error) {
-	file := b.settingsFile()
+	file := b.SettingsFile()
 	source, err := b.document(file)
 	if err != nil {
 		return nil, err
@@ -36,9 +36,6 @@ func (b Bundle) WithSettings(over value.Object) (Bundle, error) {
 	own, _ := v.(value.Object)
 	return b.With(file, string(value.Append(nil, Overlay(own, value.Object{"settings": over})))), err
 }
-
-// SettingsFile names the workspace's writ.yaml, which need not exist.
-func (b Bundle) SettingsFile() string { return b.settingsFile() }
 
 // With returns the bundle with one file replaced.
 func (b Bundle) With(file, text string) Bundle {
@@ -52,7 +49,7 @@ func (b Bundle) With(file, text string) Bundle {
 }
 
 // LoadWithShapes is Load, and also returns what the rules that it checked can read, and do.
-func LoadWithShapes(b Bundle) (*Policy, *Shapes, error) { return load(b, b.Shipped) }
+func LoadWithShapes(b Bundle) (*Policy, *Shapes, error) { return load(b, b.isShipped) }
 
 // Rego is the engine that holds the policy's Rego files.
 func (p *Policy) Rego() *regorule.Engine { return p.rego }

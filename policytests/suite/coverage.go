@@ -57,7 +57,7 @@ func (t Trace) watch(s *kernel.Session, step *Step, sent kernel.Transition) func
 // its own files; in Writ's own folder, those of the pack that the test's folder is named for.
 func (c *Case) Tests(file string) bool {
 	pack, project := c.Setup.Bundle.PackOf(file), c.Setup.project
-	if !project.HoldsPacks() {
+	if !project.holdsPacks() {
 		return pack == "" && c.Setup.Folder == project.Folder
 	}
 	for folder := path.Dir(c.Pos.File); path.Dir(folder) != folder; folder = path.Dir(folder) {

@@ -51,8 +51,8 @@ func (p *Project) read(folder string) (policy.Bundle, error) {
 	return policy.ReadFolder(p.tree(folder))
 }
 
-// HoldsPacks reports whether the folder is Writ's own.
-func (p *Project) HoldsPacks() bool { return p.sources.PackOf("std/pack.yaml") != "" }
+// holdsPacks reports whether the folder is Writ's own.
+func (p *Project) holdsPacks() bool { return p.sources.PackOf("std/pack.yaml") != "" }
 
 // A Setup is one policy that tests run under.
 type Setup struct {
@@ -72,18 +72,18 @@ func (s *Setup) Path(file string) string {
 	switch {
 	case s.Bundle.PackOf(file) == "":
 		return path.Join(s.Folder, file)
-	case s.project.HoldsPacks():
+	case s.project.holdsPacks():
 		return path.Join(s.project.Folder, file)
 	}
 	return file
 }
 
 // Owns reports whether a file of the bundle lies in the project's folder, and not inside the binary.
-func (s *Setup) Owns(file string) bool { return s.Bundle.PackOf(file) == "" || s.project.HoldsPacks() }
+func (s *Setup) Owns(file string) bool { return s.Bundle.PackOf(file) == "" || s.project.holdsPacks() }
 
 // Whole is the project's own policy. In Writ's own folder that is all the packs together.
 func (p *Project) Whole() (*Setup, error) {
-	if !p.HoldsPacks() {
+	if !p.holdsPacks() {
 		return p.setup("", nil, nil)
 	}
 	return p.setup("", slices.DeleteFunc(policy.Packs(), func(pack string) bool { return p.sources.PackOf(pack+"/pack.yaml") == "" }), nil)
@@ -132,13 +132,13 @@ func (p *Project) bundle(folder string, use []string, settings value.Object) (ow
 		if own, err = p.read(folder); err != nil {
 			return nil, err
 		}
-	case p.HoldsPacks():
+	case p.holdsPacks():
 		own = policy.Bundle{}
 	default:
 		own = p.sources
 	}
 	shipped, err := own.WithPacks(use...)
-	if err != nil || !p.HoldsPacks() {
+	if err != nil || !p.holdsPacks() {
 		return shipped, err
 	}
 	// The packs are under test as they are in the folder, which may be newer than the binary.
