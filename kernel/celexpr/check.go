@@ -121,25 +121,6 @@ func (w *walker) report(e ast.Expr, err error) {
 	}
 }
 
-// checkOptionals finds `input.body.?owner != input.actor`, which CEL takes as true whatever the two hold.
-func (w *walker) checkOptionals(checked *ast.AST) {
-	isOptional := func(t *types.Type) bool { return t.TypeName() == types.OptionalType.TypeName() }
-	ast.PostOrderVisit(checked.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		name, args := e.AsCall().FunctionName(), e.AsCall().Args()
-		if name != operators.Equals && name != operators.NotEquals && name != operators.In {
-			return
-		}
-		left, right := checked.GetType(args[0].ID()), checked.GetType(args[1].ID())
-		if name == operators.In && right.Kind() == types.ListKind {
-			right = right.Parameters()[0]
-		}
-		named := args[0].Kind() == ast.IdentKind || args[1].Kind() == ast.IdentKind // a named expression may be optional
-		if isOptional(left) != isOptional(right) && !named {
-			w.report(e, errors.New("an optional is compared with a plain value, which it never equals; give it a default with .orValue(…)"))
-		}
-	}))
-}
-
 func (w *walker) member(e ast.Expr, of *shape.Shape, name string) *shape.Shape {
 	member, err := of.Member(name)
 	w.report(e, err)

@@ -160,13 +160,15 @@ func TestRegoIsHeldAgainstWhatExists(t *testing.T) {
 
 func TestAnOptionalIsNeverComparedWithAPlainValue(t *testing.T) {
 	for require, want := range map[string]string{
-		`input.body.?kind != input.actor`:              `orValue`,
-		`input.body.?amount != null`:                   `orValue`,
-		`!(input.body.?amount in [1, 2])`:              `orValue`,
-		`!(input.body.?kind in facts.tasks.records)`:   `orValue`,
-		`input.body.?kind != record.fields.?kind`:      ``,
-		`input.body.?kind in [optional.of('bug')]`:     ``,
-		`input.body.?kind.orValue('bug') != input.key`: ``,
+		`input.body.?kind != input.actor`:                              `orValue`,
+		`facts.tasks.records[?input.key].state != input.key`:           `orValue`,
+		`facts.tasks.records[?input.key].state == optional.of('open')`: ``,
+		`input.body.?amount != null`:                                   `orValue`,
+		`!(input.body.?amount in [1, 2])`:                              `orValue`,
+		`!(input.body.?kind in facts.tasks.records)`:                   `orValue`,
+		`input.body.?kind != record.fields.?kind`:                      ``,
+		`input.body.?kind in [optional.of('bug')]`:                     ``,
+		`input.body.?kind.orValue('bug') != input.key`:                 ``,
 	} {
 		t.Run(require, func(t *testing.T) {
 			expectFault(t, withRule(`{id: it, on: [create], require: "`+require+`"}`, ""), "tasks.yaml:15: ", want)
@@ -193,16 +195,17 @@ func TestARegoFunctionServesAllItsCallers(t *testing.T) {
 func TestARegoLookupThatWouldQuietlyMissFailsTheLoad(t *testing.T) {
 	const deny, named = `deny contains "no" if `, "\nspent := data.facts.tasks.total.spent"
 	for source, want := range map[string]string{
-		deny + "spent[input.key] == 0" + named:                                    `full path`,
-		deny + "none(data.facts.tasks.total.spent)\nnone(t) if t[input.key] == 0": `full path`,
-		deny + "data.facts.tasks.total.spent[input.signed] == 0":                  `as text`,
-		deny + "not data.facts.tasks.index.state.open":                            `always true`,
-		deny + "data.facts.tasks.total.spent[input.key]":                          `always true`,
-		deny + "data.facts.tasks.index.state.open[_]":                             ``,
-		deny + "data.facts.tasks.index.state[_]":                                  ``,
-		deny + "{ some _, sum in spent; sum > 5 }" + named:                        ``,
-		deny + "object.get(spent, input.key, 0) == 0" + named:                     ``,
-		"import data.facts.tasks.total.spent\n" + deny + "spent[input.key] == 0":  ``,
+		deny + "spent[input.key] == 0" + named:                                              `full path`,
+		deny + "none(data.facts.tasks.total.spent)\nnone(t) if t[input.key] == 0":           `full path`,
+		deny + "data.facts.tasks.total.spent[input.signed] == 0":                            `as text`,
+		deny + "not data.facts.tasks.index.state.open":                                      `always true`,
+		deny + "data.facts.tasks.total.spent[input.key]":                                    `always true`,
+		deny + "data.facts.tasks.index.state.open[_]":                                       ``,
+		deny + "data.facts.tasks.index.state[_]":                                            ``,
+		deny + "none(data.facts[input.register])\nnone(r) if r.total.spent[input.key] == 0": `full path`,
+		deny + "{ some _, sum in spent; sum > 5 }" + named:                                  ``,
+		deny + "object.get(spent, input.key, 0) == 0" + named:                               ``,
+		"import data.facts.tasks.total.spent\n" + deny + "spent[input.key] == 0":            ``,
 	} {
 		t.Run(source, func(t *testing.T) {
 			expectFault(t, withRule("{id: it, on: [create], deny: data.p.deny}", source), "p.rego:", want)

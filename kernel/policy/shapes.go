@@ -31,6 +31,7 @@ func (p *Policy) newShapes(registers []*Register, data value.Object) *Shapes {
 		})
 	}
 	s.Facts = shape.Object("a register", all)
+	s.Facts.Other = &shape.Shape{Members: map[string]*shape.Shape{"index": shape.MapOf(sparse(nil)), "total": shape.MapOf(sparse(nil))}}
 	return s
 }
 
