@@ -41,6 +41,8 @@ type store struct {
 	name string
 	// The writer's pool has one connection, for which this process's writers queue apart from its readers.
 	readers, writer *pgxpool.Pool
+	// handover passes a connection from a reader that has ended to one that begins.
+	handover chan *pgxpool.Conn
 }
 
 // Create makes an empty store in an existing database. If that holds a journal's entries, the error wraps fs.ErrExist.
@@ -97,6 +99,7 @@ func open(ctx context.Context, url string, prepare func(*store) error) (facts.St
 	}
 	server := config.ConnConfig
 	s := &store{name: "postgres://" + net.JoinHostPort(server.Host, strconv.Itoa(int(server.Port))) + "/" + server.Database}
+	s.handover = make(chan *pgxpool.Conn)
 	if s.readers, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config.Copy()); err != nil {
 		return nil, s.explain(err)
 	}

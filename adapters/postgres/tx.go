@@ -24,6 +24,7 @@ const (
 	takeTurn = "SELECT pg_advisory_xact_lock(" + lockClass + ", 'entries'::regclass::oid::int)"
 
 	rollbackPatience = 5 * time.Second
+	handoverPatience = time.Millisecond
 )
 
 type tx struct {
@@ -46,7 +47,7 @@ func (s *store) begin(ctx context.Context, pool *pgxpool.Pool) (facts.Tx, error)
 	for retried := false; ; retried = true {
 		t := &tx{store: s, ctx: ctx, writes: pool == s.writer, pending: new(pgx.Batch)}
 		var err error
-		if t.conn, err = pool.Acquire(ctx); err != nil {
+		if t.conn, err = t.acquire(pool, !t.writes && !retried); err != nil {
 			return nil, t.fail(err)
 		}
 		if t.writes {
@@ -56,11 +57,13 @@ func (s *store) begin(ctx context.Context, pool *pgxpool.Pool) (facts.Tx, error)
 			t.pending.Queue(takeTurn)
 		} else {
 			t.pending.Queue("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-			t.pending.Queue(settings)
+			t.pending.Queue("SET LOCAL enable_seqscan = off")
 		}
 		t.pending.Queue("SELECT coalesce(max(seq), 0) FROM entries").QueryRow(func(row pgx.Row) error { return row.Scan(&t.size) })
 		if err = t.send(); err == nil {
-			t.last = t.size
+			if t.last = t.size; !t.writes {
+				t.pending.Queue(settings) // for the first read, if the cache leaves any
+			}
 			return t, nil
 		}
 		lost := t.conn.Conn().IsClosed()
@@ -70,6 +73,20 @@ func (s *store) begin(ctx context.Context, pool *pgxpool.Pool) (facts.Tx, error)
 		}
 		pool.Reset() // after a restart, every idle connection is as dead as this one
 	}
+}
+
+// acquire prefers a connection whose reader has just ended, so that one round trip ends that snapshot and
+// begins this one.
+func (t *tx) acquire(pool *pgxpool.Pool, mayInherit bool) (*pgxpool.Conn, error) {
+	if mayInherit {
+		select {
+		case conn := <-t.store.handover:
+			t.pending.Queue("ROLLBACK")
+			return conn, nil
+		default:
+		}
+	}
+	return pool.Acquire(t.ctx)
 }
 
 func (t *tx) Size() int64 { return t.size }
@@ -174,7 +191,17 @@ func (t *tx) Rollback() {
 	}
 	if t.writes {
 		end()
-	} else {
-		go end() // nobody needs to wait for this round trip
+		return
 	}
+	go func() { // nobody needs to wait for this
+		var heir chan *pgxpool.Conn
+		if !conn.Conn().IsClosed() && conn.Conn().PgConn().TxStatus() == 'T' {
+			heir = t.store.handover
+		}
+		select {
+		case heir <- conn:
+		case <-time.After(handoverPatience):
+			end()
+		}
+	}()
 }
