@@ -102,7 +102,6 @@ func (j *Journal) appendInGroup(ctx context.Context, r *request) {
 		err = ctx.Err()
 	case j.turn <- struct{}{}:
 		err = j.lead(ctx, r)
-		<-j.turn
 	}
 	if j.withdraw(r) {
 		r.err = err
@@ -124,6 +123,7 @@ func (j *Journal) withdraw(r *request) bool {
 
 // lead commits, in one transaction, all that wait by the time that the store gives its turn.
 func (j *Journal) lead(ctx context.Context, own *request) error {
+	defer func() { <-j.turn }() // also after a panic, which a server outlives
 	select {
 	case <-own.done:
 		return nil
