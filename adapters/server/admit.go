@@ -29,7 +29,7 @@ func (s *server) admit(c *call) error {
 	if c.digest == "" {
 		return unauthorized()
 	}
-	if err := s.shared.view(c.ctx, func(session *kernel.Session) error {
+	if err := s.shared.view(func(session *kernel.Session) error {
 		var live bool
 		if c.token, live = authority.LiveToken(session, c.digest); !live {
 			return unauthorized()
@@ -112,8 +112,8 @@ func (s *server) view(c *call, work func(*kernel.Session) error) error {
 	select {
 	case s.scans <- struct{}{}:
 		defer func() { <-s.scans }()
-		return s.journal.View(c.ctx, work)
-	case <-c.ctx.Done():
-		return c.ctx.Err()
+		return s.journal.View(c.ctx(), work)
+	case <-c.ctx().Done():
+		return c.ctx().Err()
 	}
 }

@@ -24,10 +24,11 @@ import (
 // A call is one request with its answer.
 type call struct {
 	*http.Request
-	w http.ResponseWriter
-	// ctx ends at the time limit, or when the client leaves.
-	ctx   context.Context
-	query url.Values
+	w        http.ResponseWriter
+	deadline time.Time
+	timed    context.Context
+	cancel   context.CancelFunc
+	query    url.Values
 	// fault is the first parameter that could not be read.
 	fault error
 	// digest is that of the bearer token, and token and size are what its latest look-up found.
@@ -37,6 +38,21 @@ type call struct {
 	// held is the call's share of the quota of bytes.
 	held   int64
 	status int
+}
+
+// ctx ends at the deadline, or when the client leaves. It is made on first use, since a check needs none.
+func (c *call) ctx() context.Context {
+	if c.timed == nil {
+		c.timed, c.cancel = context.WithDeadline(c.Context(), c.deadline)
+	}
+	return c.timed
+}
+
+func (c *call) endTime() {
+	if c.timed != nil {
+		c.cancel()
+		c.timed = nil
+	}
 }
 
 // A quota counts what is in use, and refuses what would exceed its limit.
@@ -67,9 +83,8 @@ func (s *server) handler(r route) http.Handler {
 	counts := s.metrics.route(r.pattern)
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		began := time.Now()
-		ctx, cancel := context.WithDeadline(request.Context(), began.Add(s.Work))
-		defer cancel()
-		c := &call{Request: request, w: w, ctx: ctx, digest: digestOf(request)}
+		c := &call{Request: request, w: w, deadline: began.Add(s.Work), digest: digestOf(request)}
+		defer c.endTime()
 		c.parseQuery(r.parameters)
 		if err := s.run(c, r.handle); err != nil && c.status == 0 {
 			s.fail(c, err)
@@ -94,11 +109,15 @@ func (s *server) fail(c *call, err error) {
 	var p *remote.Problem
 	if !errors.As(err, &p) {
 		p = &remote.Problem{Status: http.StatusServiceUnavailable, Message: err.Error(), Unknown: errors.Is(err, facts.ErrOutcomeUnknown)}
-		if !p.Unknown && errors.Is(c.ctx.Err(), context.DeadlineExceeded) {
+		if !p.Unknown && time.Now().After(c.deadline) {
 			p.Message = fmt.Sprintf("the request was not done within %s, and nothing was written", s.Work)
 		}
-		if c.Context().Err() == nil {
+		// A store that is down fails every request, so one line a second is enough.
+		if now := time.Now().Unix(); c.Context().Err() == nil && s.logged.Swap(now) != now {
 			s.Log.Printf("%s: %q", c.Pattern, p.Message)
+		}
+		if c.token.Name == "" {
+			p.Message = "the store does not answer; the server's log says why" // a stranger learns nothing about it
 		}
 	}
 	switch p.Status {
@@ -184,16 +203,19 @@ func (s *server) body(c *call) ([]byte, error) {
 	} else if size > remote.MaxBytes {
 		return nil, tooLarge()
 	}
-	if size > smallBody {
-		if err := s.bytes.take(size, "large requests"); err != nil {
-			return nil, err
-		}
-		c.held = size
+	if size <= smallBody {
+		text := make([]byte, size)
+		_, err := io.ReadFull(c.Body, text)
+		return text, cutShort(err)
 	}
+	if err := s.bytes.take(size, "large requests"); err != nil {
+		return nil, err
+	}
+	c.held = size
 	text, err := io.ReadAll(io.LimitReader(c.Body, size+1))
 	switch read := int64(len(text)); {
 	case err != nil:
-		return nil, problem(http.StatusBadRequest, "the body did not arrive whole and in time")
+		return nil, cutShort(err)
 	case read > size:
 		return nil, tooLarge()
 	case read < c.held:
@@ -201,6 +223,13 @@ func (s *server) body(c *call) ([]byte, error) {
 		c.held = read
 	}
 	return text, nil
+}
+
+func cutShort(err error) error {
+	if err != nil {
+		return problem(http.StatusBadRequest, "the body did not arrive whole and in time")
+	}
+	return nil
 }
 
 // A body up to this size is bounded by the number of requests alone, so that large ones never crowd it out.

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -79,6 +80,18 @@ func (b *browser) sees(texts ...string) {
 	}
 }
 
+// focusSearch sends the key without its character, which chromedp would type even after preventDefault.
+func (b *browser) focusSearch() {
+	b.t.Helper()
+	for _, event := range kb.Encode('/') {
+		if event.Type != input.DispatchKeyEventTypeChar {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			kt.Must(b.t, err)
+		}
+	}
+	b.until("document.activeElement.id == 'search'")
+}
+
 func (b *browser) visit(page string) { b.until(fmt.Sprintf("location.hash = %q", "#/"+page)) }
 
 // look checks a page on a phone and on a desk.
@@ -135,8 +148,7 @@ func TestConsole(t *testing.T) {
 	b.press("jj" + kb.Enter)
 	b.sees("Its entries")
 	b.look("register")
-	b.press("/")
-	b.until("document.activeElement.id == 'search'")
+	b.focusSearch()
 	b.look("journal")
 	b.press("claimed BY ann" + kb.Enter)
 	b.until("document.querySelectorAll('tbody tr').length == 1")
@@ -161,8 +173,7 @@ func TestConsole(t *testing.T) {
 	b.sees("Nothing is held")
 
 	// An update leaves what is being typed, and users' text stays text.
-	b.press("/")
-	b.until("document.activeElement.id == 'search'")
+	b.focusSearch()
 	b.press("half")
 	const markup = `<img/src=x/onerror=window.ran=1>&key=#`
 	hostile := s.Send("tasks " + markup + ` create <b>x</b> {"n":9007199254740993,"t":"</script>\u202e"}`)

@@ -65,8 +65,8 @@ func journalPage(c *call, session *kernel.Session) (any, error) {
 			page.Next = last
 			break
 		}
-		if err != nil || c.ctx.Err() != nil {
-			return nil, cmp.Or(err, c.ctx.Err())
+		if err != nil || c.ctx().Err() != nil {
+			return nil, cmp.Or(err, c.ctx().Err())
 		}
 		if last, searched = stored.Seq, searched+1; !mentions(stored, wanted) {
 			continue
@@ -193,7 +193,7 @@ func (s *server) rules(c *call) error {
 		return err
 	}
 	defer s.replays.give(1)
-	tx, err := s.journal.Store().Read(c.ctx)
+	tx, err := s.journal.Store().Read(c.ctx())
 	if err != nil {
 		return err
 	}
@@ -203,12 +203,12 @@ func (s *server) rules(c *call) error {
 		return err
 	}
 	defer func() { _ = store.Close() }() // it holds nothing to keep
-	scratch, err := store.Write(c.ctx)
+	scratch, err := store.Write(c.ctx())
 	if err != nil {
 		return err
 	}
 	defer scratch.Rollback()
-	explanation, err := audit.Explain(timedTx{tx, c.ctx}, scratch, seq)
+	explanation, err := audit.Explain(timedTx{tx, c.ctx()}, scratch, seq)
 	if err != nil {
 		return err
 	}

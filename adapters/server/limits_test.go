@@ -106,6 +106,7 @@ func TestAFailingStoreIsA503ThatTellsTheOutcome(t *testing.T) {
 		store.fault.Store(&fault)
 		s.expect(s.ann, checking, move("t", "create", "ann"), 503)
 		s.expect("", "GET /v1/health", "", 503, "does not answer")
+		s.expect("writ_unknown", "GET /v1/queue", "", 503, "does not answer")
 		_, err := client.Append(t.Context(), kt.Parse(t, "tasks t create ann"))
 		if err == nil || errors.Is(err, facts.ErrOutcomeUnknown) != errors.Is(fault, facts.ErrOutcomeUnknown) || !strings.Contains(err.Error(), "503") {
 			t.Fatalf("%v gives %v", fault, err)

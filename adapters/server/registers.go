@@ -53,8 +53,8 @@ func (s *server) registers(c *call, session *kernel.Session) (any, error) {
 			summary.Actions = append(summary.Actions, actionSummary{a.Name, a.From, a.To, a.Role, a.Via})
 		}
 		for record := range session.Facts().Records(r.Name) {
-			if summary.Counts[record.State]++; c.ctx.Err() != nil {
-				return nil, c.ctx.Err()
+			if summary.Counts[record.State]++; c.ctx().Err() != nil {
+				return nil, c.ctx().Err()
 			}
 		}
 		answer.Registers = append(answer.Registers, summary)
@@ -99,8 +99,8 @@ func records(c *call, session *kernel.Session) (any, error) {
 			page.Next = after
 			break
 		}
-		if after = record.Key; c.ctx.Err() != nil {
-			return nil, c.ctx.Err()
+		if after = record.Key; c.ctx().Err() != nil {
+			return nil, c.ctx().Err()
 		} else if state == "" || record.State == state {
 			size, _ := value.Measure(record.Fields)
 			page.Records, bytes = append(page.Records, record.Object()), bytes+size
@@ -126,7 +126,7 @@ func (s *server) settings(c *call) error {
 	if err := s.recognize(c); err != nil {
 		return err
 	}
-	if err := s.shared.view(c.ctx, func(session *kernel.Session) error {
+	if err := s.shared.view(func(session *kernel.Session) error {
 		settings = session.Policy().Settings
 		return errors.Join(s.stillAdmitted(c, session), c.fault)
 	}); err != nil {

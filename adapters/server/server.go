@@ -61,6 +61,8 @@ type server struct {
 	metrics   metrics
 	// admitted holds, by digest, the tokens that were live when last looked up.
 	admitted sync.Map
+	// logged is the second in which a failure was last logged.
+	logged   atomic.Int64
 	overview atomic.Pointer[overview]
 
 	requests, streams, bytes, replays quota
@@ -69,7 +71,7 @@ type server struct {
 
 // Serve answers on a listener until the context ends, and then finishes the requests that it has accepted.
 func Serve(ctx context.Context, listener net.Listener, journal *kernel.Journal, options Options) error {
-	s := &server{Options: options, journal: journal, stopping: ctx.Done(), shared: shareViews(journal)}
+	s := &server{Options: options, journal: journal, stopping: ctx.Done(), shared: shareViews(journal, options.Requests)}
 	defer s.shared.stop()
 	defer s.snapshots.releaseAll()
 	s.requests.limit, s.streams.limit, s.bytes.limit = int64(s.Requests), int64(s.Streams), s.Bytes
@@ -153,8 +155,8 @@ func noRoute(c *call) error {
 }
 
 func (s *server) health(c *call) error {
-	if s.shared.view(c.ctx, func(*kernel.Session) error { return nil }) != nil {
-		return problem(http.StatusServiceUnavailable, "the store does not answer") // anyone may ask, so it tells no more
+	if err := s.shared.view(func(*kernel.Session) error { return nil }); err != nil {
+		return err
 	}
 	return c.sendJSON([]byte(`{"ok":true}`))
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -14,7 +15,9 @@ import (
 type sharedViews struct {
 	journal *kernel.Journal
 	waiting chan *sharedRead
-	stopped chan struct{}
+	// open guards stopped, and the closing of waiting.
+	open    sync.RWMutex
+	stopped bool
 	// turn is held while a group gathers and its snapshot begins, which is when the next group's members arrive.
 	turn    sync.Mutex
 	workers sync.WaitGroup
@@ -28,12 +31,12 @@ type sharedRead struct {
 
 const (
 	sharedWorkers  = 4
-	maxGroup       = 256
 	sharedPatience = 20 * time.Second
 )
 
-func shareViews(journal *kernel.Journal) *sharedViews {
-	v := &sharedViews{journal: journal, waiting: make(chan *sharedRead, maxGroup), stopped: make(chan struct{})}
+// shareViews has room for as many reads as there can be requests.
+func shareViews(journal *kernel.Journal, requests int) *sharedViews {
+	v := &sharedViews{journal: journal, waiting: make(chan *sharedRead, requests)}
 	for range sharedWorkers {
 		v.workers.Go(func() {
 			for v.serveGroup() {
@@ -44,37 +47,37 @@ func shareViews(journal *kernel.Journal) *sharedViews {
 }
 
 func (v *sharedViews) stop() {
-	close(v.stopped)
+	v.open.Lock()
+	v.stopped = true
+	close(v.waiting)
+	v.open.Unlock()
 	v.workers.Wait()
 }
 
 // view runs work, which must submit nothing, on another goroutine.
-func (v *sharedViews) view(ctx context.Context, work func(*kernel.Session) error) error {
+func (v *sharedViews) view(work func(*kernel.Session) error) error {
 	read := &sharedRead{work: work, done: make(chan struct{})}
-	select {
-	case v.waiting <- read:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	select {
-	case <-read.done:
-		return read.err
-	case <-v.stopped:
+	v.open.RLock()
+	if v.stopped {
+		v.open.RUnlock()
 		return context.Canceled
 	}
+	v.waiting <- read
+	v.open.RUnlock()
+	<-read.done
+	return read.err
 }
 
 func (v *sharedViews) serveGroup() bool {
 	v.turn.Lock()
 	passTurn := sync.OnceFunc(v.turn.Unlock)
 	defer passTurn()
-	var group []*sharedRead
-	select {
-	case first := <-v.waiting:
-		group = append(make([]*sharedRead, 0, 1+len(v.waiting)), first)
-	case <-v.stopped:
+	first, more := <-v.waiting
+	if !more {
 		return false
 	}
+	runtime.Gosched() // requests that have arrived, and wait for a core, join this group
+	group := append(make([]*sharedRead, 0, 1+len(v.waiting)), first)
 	for len(group) < cap(group) {
 		group = append(group, <-v.waiting)
 	}

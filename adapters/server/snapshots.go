@@ -126,7 +126,7 @@ func (s *server) openSnapshot(c *call) error {
 	one.mu.Lock()
 	answer, err := remote.Snapshot{ID: id, Token: c.token}, s.awaitPlace(c, id, one)
 	if err == nil {
-		stop := context.AfterFunc(c.ctx, cancel)
+		stop := context.AfterFunc(c.ctx(), cancel)
 		answer.Size, answer.Head, err = one.begin(ctx, s.journal.Store())
 		stop()
 	}
@@ -139,7 +139,7 @@ func (s *server) openSnapshot(c *call) error {
 }
 
 func (s *server) awaitPlace(c *call, id string, one *snapshot) error {
-	for began := time.Now(); time.Since(began) < snapshotWait && c.ctx.Err() == nil; {
+	for began := time.Now(); time.Since(began) < snapshotWait && c.ctx().Err() == nil; {
 		if reserved, stale := s.snapshots.reserve(id, one, &s.Limits); reserved {
 			return nil
 		} else if stale != "" {
@@ -177,7 +177,7 @@ func (s *server) readSnapshot(c *call) error {
 	if one == nil {
 		return expired()
 	}
-	found, err := one.read(c.ctx, &read)
+	found, err := one.read(c.ctx(), &read)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"net/http"
@@ -64,7 +63,7 @@ func (s *server) stream(c *call) error {
 			return nil
 		case <-time.After(pause):
 		}
-		if c.ctx = c.Context(); s.admit(c) != nil {
+		if s.admit(c) != nil {
 			return nil // the client learns why when it connects again
 		}
 	}
@@ -86,9 +85,8 @@ func (c *call) push(events []byte) error {
 }
 
 func (s *server) eventsAfter(c *call, after int64) (events []byte, last int64, err error) {
-	var cancel context.CancelFunc
-	c.ctx, cancel = context.WithTimeout(c.Context(), s.Work)
-	defer cancel()
+	c.deadline = time.Now().Add(s.Work) // each page has a time limit, and the stream none
+	defer c.endTime()
 	err = s.view(c, func(session *kernel.Session) error {
 		for stored, err := range session.Entries(facts.Query{After: after, Limit: maxPage}) {
 			if err == nil {

@@ -38,7 +38,7 @@ func (s *server) check(c *call) error {
 	}
 	// A signature takes long to check, and would keep a whole group waiting.
 	if len(sub.transitions) == 1 && sub.transitions[0].Signature == "" {
-		err = s.shared.view(c.ctx, func(session *kernel.Session) error {
+		err = s.shared.view(func(session *kernel.Session) error {
 			err := s.stillAdmitted(c, session)
 			if err == nil {
 				sub.decisions = []kernel.Decision{session.Judge(sub.transitions[0])}
@@ -70,9 +70,9 @@ func (s *server) append(c *call) error {
 		return cmp.Or(s.stillAdmitted(c, session), sub.unchangedSince(session, since))
 	}
 	if !atomic && len(sub.transitions) <= maxGrouped {
-		sub.decisions, err = s.journal.AppendIf(c.ctx, guard, sub.transitions...)
+		sub.decisions, err = s.journal.AppendIf(c.ctx(), guard, sub.transitions...)
 	} else {
-		err = s.journal.Update(c.ctx, func(session *kernel.Session) error {
+		err = s.journal.Update(c.ctx(), func(session *kernel.Session) error {
 			if err := guard(session); err != nil {
 				return err
 			}
@@ -110,7 +110,7 @@ func (sub *submission) submitTo(c *call, session *kernel.Session) error {
 	}
 	return kernel.SubmitAll(session, rows, func(t *kernel.Transition) *kernel.Transition { return t }, func(_ *kernel.Transition, d *kernel.Decision) error {
 		sub.decisions = append(sub.decisions, *d)
-		return c.ctx.Err()
+		return c.ctx().Err()
 	})
 }
 

@@ -9,6 +9,7 @@ const main = $('main');
 let visit;
 let drawings = 0;
 let stale = false;
+let wantsSearch = false;
 
 function leave(why = '') {
   visit?.abort();
@@ -50,7 +51,8 @@ function replace(content, isNew) {
   }
   if (isNew) {
     window.scrollTo(0, 0);
-    ($('main form') && focused.id && document.getElementById(focused.id) || main).focus({ preventScroll: true });
+    ($('main form') && document.getElementById(wantsSearch ? 'search' : focused.id) || main).focus({ preventScroll: true });
+    wantsSearch = false;
   } else {
     namesakes(name)[place]?.focus({ preventScroll: true });
     all('.diagram').forEach((one, i) => one.scrollTo(scrolls[i] ?? 0, 0));
@@ -116,7 +118,7 @@ function enter() {
   refresh(visit);
 }
 
-async function press(event) {
+function press(event) {
   if ($('#console').hidden || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches('input, select')) {
     if (event.key === 'Escape') main.focus();
@@ -125,11 +127,7 @@ async function press(event) {
     stops[Math.max(0, stops.indexOf(document.activeElement) + (event.key === 'j' ? 1 : -1))]?.focus();
   } else if (event.key === '/') {
     event.preventDefault();
-    if (!$('#search')) {
-      history.pushState(null, '', to('journal'));
-      await draw();
-    }
-    $('#search')?.focus();
+    if ($('#search')) $('#search').focus(); else [wantsSearch, location.hash] = [true, to('journal')];
   } else if (/^[1-9]$/.test(event.key)) {
     all('nav a')[event.key - 1]?.click();
   }
