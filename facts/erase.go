@@ -46,7 +46,7 @@ func (s *Set) Remains(r *Record) (Remains, error) {
 		return Remains{}, err
 	}
 	kept, err := r.register.indexValuesOf(r.erased())
-	remains := Remains{Shares: r.Shares, Counted: counted}
+	remains := Remains{Shares: r.Shares, Counted: r.register.merged(counted, r.Purged)}
 	for _, v := range r.Indexed {
 		if strings.HasSuffix(v.Index, tombstoneSuffix) {
 			remains.Tombstones = append(remains.Tombstones, v)
@@ -55,6 +55,24 @@ func (s *Set) Remains(r *Record) (Remains, error) {
 		}
 	}
 	return remains, err
+}
+
+// merged sums, by total and group, the shares after an earlier purge whose times no window needs. One for each
+// entry of a long history would not fit in the purge's body.
+func (reg *register) merged(all []Counted, purged int64) (kept []Counted) {
+	position := map[[2]string]int{}
+	for _, c := range all {
+		if t := reg.total(c.Total); c.Seq > purged && t != nil && t.Within == 0 {
+			if at, seen := position[[2]string{c.Total, c.By}]; seen {
+				c.Amount = c.Amount.Add(kept[at].Amount)
+				kept[at] = c
+				continue
+			}
+			position[[2]string{c.Total, c.By}] = len(kept)
+		}
+		kept = append(kept, c)
+	}
+	return kept
 }
 
 // Purge leaves of a record only its remains. seq is the purge's entry.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/writ-policy/writ/kernel"
 	"github.com/writ-policy/writ/kernel/policy"
 	kt "github.com/writ-policy/writ/policytests/kerneltest"
 )
@@ -88,5 +89,23 @@ indexes: {paid: "record.state == 'paid' ? record.fields.number : null", number: 
 	kt.Expect(t, j.Purge("r", "a"), "pass")
 	j.Expect("r a pay ann", "error")
 	j.Expect("r a drop ann", "pass")
+	j.MustVerify()
+}
+
+func TestWhatAPurgeKeepsOfATotalDoesNotGrowWithTheHistory(t *testing.T) {
+	j := kt.New(t, nil, policy.Bundle{"r.yaml": "register: r\nactions: {pay: {}}\ntotals: {paid: {on: [pay], by: entry.actor, sum: 1, max: 40}}"})
+	for range 2 {
+		for range 20 {
+			j.Expect("r a pay ann", "pass")
+		}
+		j.Act("owner", func(s *kernel.Session, owner kernel.Signer) (kernel.Decision, error) {
+			d, err := s.Purge(owner, "r", "a", "")
+			if kept := s.Facts().Record("r", "a").Counted; len(kept) > 2 {
+				t.Errorf("the purge keeps %d shares", len(kept))
+			}
+			return kt.Expect(t, d, "pass"), err
+		})
+	}
+	j.Expect("r b pay ann", "refuse paid")
 	j.MustVerify()
 }
