@@ -50,7 +50,7 @@ type replayed struct {
 func NewReplay(tx facts.Tx, rejudge bool) *Replay {
 	s := newSession(nil, tx, &policyCache{}, time.Now)
 	s.replaying, s.judge.budget.Limit = true, 0 // a slower machine must not fail an honest journal
-	s.cacheLimit /= 4
+	s.cacheLimit /= 2
 	return &Replay{session: s, tx: tx, rejudge: rejudge, erased: map[[2]string]int64{}}
 }
 

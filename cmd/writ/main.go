@@ -51,7 +51,7 @@ type app struct {
 
 func run(args []string) int {
 	a := &app{ctx: context.Background(), out: bufio.NewWriterSize(os.Stdout, 64<<10), errOut: os.Stderr, palette: reports.PaletteFor(os.Stdout)}
-	root := a.rootCommand()
+	root := a.rootCommand(args)
 	if slices.Equal(args, []string{"--version"}) {
 		args = []string{"version"}
 	} else if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
@@ -71,7 +71,27 @@ func run(args []string) int {
 	return a.exit
 }
 
-func (a *app) rootCommand() *cobra.Command {
+type group struct {
+	title    string
+	commands []func() *cobra.Command
+}
+
+// groups lists first the commands that are run most often.
+func (a *app) groups() []group {
+	of := func(title string, commands ...func() *cobra.Command) group { return group{title, commands} }
+	return []group{
+		of("Judge", a.initCommand, a.checkCommand, a.appendCommand, a.importCommand, a.signCommand),
+		of("Agents", a.hookCommand),
+		of("Read", a.showCommand, a.logCommand, a.explainCommand, a.nextCommand, a.factsCommand),
+		of("Policy as code", a.testCommand, a.lintCommand, a.reviewCommand, a.docsCommand),
+		of("Authority", a.actorCommand, a.decreeCommand, a.queueCommand, a.answerCommand, a.canonCommand, a.ratifyCommand),
+		of("Audit", a.checkpointCommand, a.proveCommand, a.verifyCommand, a.exportCommand, a.restoreCommand, a.rebuildCommand, a.purgeCommand),
+		of("Server", a.serveCommand, a.tokenCommand),
+		of("Packs", a.fleetCommand, a.councilCommand, a.provenanceCommand),
+	}
+}
+
+func (a *app) rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "writ",
 		Short: "Writ lets nothing into a register that its policy has not passed.",
@@ -92,30 +112,19 @@ The manual:
 	})
 	root.PersistentFlags().StringVar(&a.store, "store", "", "the store: a file or a URL (default $WRIT_STORE, or .writ/journal.db)")
 	root.PersistentFlags().StringVar(&a.format, "format", "text", "text or json, and others where a command's help lists them")
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, command := range commands {
-			command.GroupID = title
+	cobra.EnableCommandSorting = false
+	for _, group := range a.groups() {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		found := false
+		for _, build := range group.commands {
+			command := build()
+			command.GroupID, found = group.title, found || len(args) > 0 && command.Name() == args[0]
 			root.AddCommand(command)
 		}
+		if found {
+			break // building the others would only delay it
+		}
 	}
-	cobra.EnableCommandSorting = false
-	group("Judge", a.initCommand(), a.checkCommand(), a.appendCommand(), a.importCommand(), a.signCommand())
-
-	group("Read", a.showCommand(), a.logCommand(), a.explainCommand(), a.nextCommand(), a.factsCommand())
-
-	group("Authority", a.actorCommand(), a.decreeCommand(), a.queueCommand(), a.answerCommand(), a.canonCommand(), a.ratifyCommand())
-
-	group("Policy as code", a.testCommand(), a.lintCommand(), a.reviewCommand(), a.docsCommand())
-
-	group("Council", a.councilCommand())
-
-	group("Audit", a.checkpointCommand(), a.proveCommand(), a.verifyCommand(), a.exportCommand(), a.restoreCommand(), a.rebuildCommand(), a.purgeCommand())
-
-	group("Server", a.serveCommand(), a.tokenCommand())
-
-	group("Agents", a.hookCommand(), a.fleetCommand(), a.provenanceCommand())
-
 	root.AddCommand(a.versionCommand())
 	addHelp(root)
 	return root

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -28,6 +29,7 @@ func oneCheck(b *bench) {
 		}
 	}
 	small, large := sides(1000), sides(1_000_000)
+	debug.FreeOSMemory() // or this process would still be returning memory on the other core
 	times := race(61, small[0], small[1], small[2], large[0])
 	b.faster("`writ check` of one transition, 1,000 entries", times[0], "`opa eval`", times[1], 1)
 	b.faster("the same", times[0], "`conftest test`", times[2], 1.6)
