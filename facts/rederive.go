@@ -83,9 +83,10 @@ func (reg *register) addCounted(c Counted) {
 // recount returns what a record's entries add to the totals over entries.
 func (reg *register) recount(r *Record) ([]Counted, error) {
 	all := slices.Clone(r.Counted)
-	if !slices.ContainsFunc(reg.layout().Totals, func(t Total) bool { return t.On != nil }) {
+	if r.Count == 0 || !slices.ContainsFunc(reg.layout().Totals, func(t Total) bool { return t.On != nil }) {
 		return all, nil
 	}
+	defer func(unread history) { *r.history = unread }(*r.history) // or all the register's entries would stay in memory
 	past := &Record{Key: r.Key, State: NewState, register: reg}
 	for _, e := range r.History() {
 		sets, err := reg.set.catalog.Sets(e)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -26,11 +27,12 @@ policy asks for. It never prompts. It exits 0 once the policy is in force, and 3
 			if err != nil {
 				return err
 			}
-			// This trial finds an index or a total that fails before anyone's approval is spent on it.
 			if err := a.view(func(s *kernel.Session) error {
-				if err := a.showChanges(s, incoming, folder); err != nil {
+				err := a.showChanges(s, incoming, folder)
+				if err != nil || a.server == nil && authority.WouldRatify(s, cmp.Or(f.as, s.Head().Founder), incoming) {
 					return err
 				}
+				// This trial finds an index or a total that fails before anyone's approval is spent on it.
 				return s.Adopt(incoming)
 			}); err != nil {
 				return err

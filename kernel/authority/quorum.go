@@ -120,15 +120,27 @@ func Proposed(s *kernel.Session, name, digest string) bool {
 // Approve gives the signer's approval to a canon's digest, and ratifies it if that was the last one missing.
 // The bundle is nil for any canon but the policy.
 func Approve(s *kernel.Session, signer kernel.Signer, name, digest string, bundle policy.Bundle) kernel.Decision {
-	ratify := kernel.Transition{Register: kernel.Canon, Key: name, Action: "ratify", Body: value.Object{"sha256": digest, "replaces": nil}}
+	ratify, approval := ratification(s, name, digest, bundle)
+	return withQuorum(s, signer, ratify, approval)
+}
+
+// WouldRatify reports whether an actor's approval would put a policy in force.
+func WouldRatify(s *kernel.Session, actor string, p *kernel.Policy) bool {
+	ratify, _ := ratification(s, kernel.PolicyCanon, p.Digest(), p.Bundle)
+	ratify.Actor = actor
+	return probe(s, ratify).Verdict == facts.Pass
+}
+
+func ratification(s *kernel.Session, name, digest string, bundle policy.Bundle) (ratify, approval kernel.Transition) {
+	ratify = kernel.Transition{Register: kernel.Canon, Key: name, Action: "ratify", Body: value.Object{"sha256": digest, "replaces": nil}}
 	if replaced := Ratified(s, name); replaced != "" {
 		ratify.Body["replaces"] = replaced
 	}
-	approval := ratify
+	approval = ratify
 	if approval.Action = "approve"; !Proposed(s, name, digest) {
 		if approval.Action = "propose"; bundle != nil {
 			ratify.Body["sources"] = bundle.Sources()
 		}
 	}
-	return withQuorum(s, signer, ratify, approval)
+	return ratify, approval
 }
