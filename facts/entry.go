@@ -67,10 +67,10 @@ type Entry struct {
 	Imported bool
 	// Erased says that a purge took the body, the messages and the salt.
 	Erased bool
-	// Remains is what the purge left of a passed entry's body; format 1 left nothing.
-	Remains *Remains
 	// MessagesErased says that the purge of another key took the messages, which quoted it.
 	MessagesErased bool
+	// Remains is what the purge left of a passed entry's body; format 1 left nothing.
+	Remains *Remains
 
 	// The salted digests as they were stored, which outlive a purge.
 	bodyDigest, messagesDigest string

@@ -88,12 +88,12 @@ func (r *Record) next(e *Entry, sets []string) (*Record, error) {
 	if state != r.State {
 		next.State, next.Since = state, e.Seq
 	}
-	next.Last = append(make([]Last, 0, len(r.Last)+1), r.Last...)
-	last := next.LastOf(action)
-	if last == nil {
-		next.Last = append(next.Last, Last{Action: action})
-		last = &next.Last[len(r.Last)]
+	if r.LastOf(action) == nil {
+		next.Last = append(append(make([]Last, 0, len(r.Last)+1), r.Last...), Last{Action: action})
+	} else {
+		next.Last = slices.Clone(r.Last)
 	}
+	last := next.LastOf(action)
 	last.Seq, last.Actor, last.At = e.Seq, e.Actor, e.At
 
 	changed, err := next.setFields(e, sets)
@@ -255,8 +255,10 @@ func (reg *register) replace(before, after *Record) {
 	for _, v := range added {
 		reg.index(v.Index).change(v.Value, after.Key, true)
 	}
-	reg.count(before, dropped, -1)
-	reg.count(after, added, 1)
+	if before.Count == 0 || after.Count == 0 || before.State != after.State || dropped != nil || added != nil {
+		reg.count(before, dropped, -1)
+		reg.count(after, added, 1)
+	}
 	if after.Erased && (after.Remains != nil || reg.set.catalog.Format() > 1) {
 		reg.erasedMark.put("", claim{seq: 1})
 	}

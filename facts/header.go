@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -161,6 +162,13 @@ func (t *Transition) SaltedDigest() (string, error) {
 // BodyDigest is the salted digest of the body as it was read from a store or an export.
 func (e *Entry) BodyDigest() string { return e.bodyDigest }
 
+// DropSeal frees the salt and the digests, for an entry that will not be proved. An erased one has nothing else to show.
+func (e *Entry) DropSeal() {
+	if !e.Erased && e.Signature == "" {
+		e.Salt, e.bodyDigest = "", ""
+	}
+}
+
 // Encode spells the entry for a store, in space that it takes from the end of buf. Prev and Hashes stay unset.
 func (e *Entry) Encode(buf []byte) (Stored, []byte, error) {
 	stored := Stored{Seq: e.Seq}
@@ -227,9 +235,13 @@ func (e *DamageError) Error() string {
 
 func (e *DamageError) Unwrap() error { return e.Err }
 
+var headers = sync.Pool{New: func() any { return new(header) }}
+
 func decode(stored Stored) (*Entry, error) {
-	var h header
-	if err := json.Unmarshal(stored.Header, &h, json.RejectUnknownMembers(true)); err != nil {
+	h := headers.Get().(*header)
+	defer headers.Put(h)
+	*h = header{}
+	if err := json.Unmarshal(stored.Header, h, json.RejectUnknownMembers(true)); err != nil {
 		return nil, fmt.Errorf("its header cannot be read: %w", err)
 	}
 	if h.Seq != stored.Seq {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"time"
+	"unsafe"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -117,6 +118,14 @@ func (b *binder) next(err error) {
 }
 
 func (b *binder) integer(n int64)  { b.next(b.stmt.BindInt64(b.n+1, n)) }
-func (b *binder) text(text []byte) { b.next(b.stmt.BindRawText(b.n+1, text)) }
 func (b *binder) blob(data []byte) { b.next(b.stmt.BindBlob(b.n+1, data)) }
 func (b *binder) key(key string)   { b.blob([]byte(key)) }
+
+// text spares the copy that BindRawText would make. SQLite takes its own before this returns.
+func (b *binder) text(text []byte) {
+	if text == nil {
+		b.next(b.stmt.BindNull(b.n + 1))
+		return
+	}
+	b.next(b.stmt.BindText(b.n+1, unsafe.String(unsafe.SliceData(text), len(text))))
+}

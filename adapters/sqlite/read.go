@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
@@ -38,6 +39,9 @@ func orderBy(name string, reverse bool) string {
 
 func (t *tx) Entries(q facts.Query) (found []facts.Stored, err error) {
 	where := "seq > ? AND seq <= ?" + strings.Repeat(" AND instr(header, ?)", len(q.Containing))
+	if len(q.Containing) == 0 {
+		found = slices.Grow(found, max(0, min(q.Limit, int(min(q.Through, t.last)-q.After))))
+	}
 	err = t.run(selectEntries+where+orderBy("seq", q.Reverse), func(b *binder) {
 		b.integer(q.After)
 		b.integer(q.Through)

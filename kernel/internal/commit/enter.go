@@ -77,7 +77,7 @@ func (l *Ledger) keep(e *facts.Entry, prev int64, passed bool) {
 		l.unstoredAt = e.At
 	}
 	if l.spill != nil {
-		l.spill.entries = append(l.spill.entries, unwritten{entry: e, prev: prev})
+		l.spill.add(unwritten{entry: e, prev: prev})
 	}
 	switch {
 	case l.Mode.Writes():
@@ -151,5 +151,6 @@ func (l *Ledger) Recall(e facts.Entry) error {
 	if e.Verdict == facts.Pass {
 		e.Policy = ""
 	}
+	e.DropSeal()
 	return l.Fold(&e)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime/metrics"
-	"slices"
 	"strings"
 
 	"github.com/writ-policy/writ/facts"
@@ -13,8 +12,8 @@ import (
 // A spill takes what a ledger that writes nothing can no longer hold in memory.
 type spill struct {
 	open func() (facts.Store, error)
-	// entries are those since the last time.
-	entries []unwritten
+	// batches hold the entries since the last time.
+	batches [][]unwritten
 	// asked counts the calls of heapHasGrown since it looked.
 	asked int
 	// The rest is nil until the first time.
@@ -46,6 +45,14 @@ func (l *Ledger) Spill(open func() (facts.Store, error)) (done func()) {
 			_ = s.store.Close() // it holds nothing to keep
 		}
 	}
+}
+
+func (s *spill) add(entry unwritten) {
+	last := len(s.batches) - 1
+	if last < 0 || len(s.batches[last]) == batchEntries {
+		s.batches, last = append(s.batches, make([]unwritten, 0, batchEntries)), last+1
+	}
+	s.batches[last] = append(s.batches[last], entry)
 }
 
 func (l *Ledger) hasSpilt() bool { return l.spill != nil && l.spill.overlay != nil }
@@ -82,7 +89,7 @@ func (l *Ledger) spillIfFull() (err error) {
 	if err := s.saveEntries(); err != nil {
 		return err
 	}
-	s.entries, l.unstored = nil, nil
+	s.batches, l.unstored = nil, nil
 	batch := l.Facts.Flush()
 	l.Facts.Forget()
 	l.Facts.Attach(s.overlay, false)
@@ -93,7 +100,7 @@ var noSalt = strings.Repeat("00", facts.SaltSize)
 
 func (s *spill) saveEntries() (err error) {
 	var buf []byte
-	for some := range slices.Chunk(s.entries, batchEntries) {
+	for _, some := range s.batches {
 		stored := make([]facts.Stored, len(some))
 		buf = buf[:0]
 		for i, one := range some {
