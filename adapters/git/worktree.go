@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Folders are the places of one checkout.
@@ -83,29 +82,6 @@ func (r Repo) CloneAt(ctx context.Context, commit, dir string) error {
 	}
 	_, err = Repo{Dir: dir}.line(ctx, "switch", "--quiet", "--detach", "--end-of-options", commit)
 	return err
-}
-
-// HeadAt returns the last commit that was surely checked out before a time, or else the first that git remembers.
-// Git's log has whole seconds, and takes a committer's word for them. So a move within that same second does not
-// count, nor one that is dated before a move that it follows.
-func (r Repo) HeadAt(ctx context.Context, at time.Time) (string, error) {
-	out, err := r.line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd", "HEAD", "--")
-	if err != nil {
-		return "", err
-	}
-	head, latest := "", int64(0)
-	for _, move := range slices.Backward(strings.Split(out, "\n")) {
-		var commit string
-		var second int64
-		if _, err := fmt.Sscanf(move, "%s HEAD@{%d}", &commit, &second); err != nil {
-			return "", fmt.Errorf("git has no log of what was checked out in %s: %w", r.Dir, ErrNotFound)
-		}
-		if head == "" || second >= latest && second < at.Unix() {
-			head = commit
-		}
-		latest = max(latest, second)
-	}
-	return head, nil
 }
 
 // Patch is the difference between two commits or, if to is empty, between a commit and the checkout's tracked files.

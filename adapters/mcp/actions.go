@@ -89,7 +89,7 @@ func (a Agent) actionTool(p *kernel.Policy, name string, r *policy.Register, act
 		if provenance.IsCurrent(p) && provenance.NeedsConstitution(t) {
 			return a.Assistant.Act(ctx, t)
 		}
-		return a.Send(ctx, t)
+		return a.Send(ctx, fleet.Machine{Workspace: a.Workspace}.Anchor(ctx, p, t))
 	}}
 }
 

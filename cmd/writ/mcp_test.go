@@ -218,6 +218,7 @@ func TestMCPClosesAGatedTaskThroughAServer(t *testing.T) {
 	if said := claiming("bot", plain).call("tasks_close", `{"key": "bot"}`, true, "--via fleet"); strings.Contains(said, "tool tasks_close") {
 		t.Errorf("the advice leads in a circle: %s", said)
 	}
+	// A task that the tool had added on no commit would be held.
 	claiming("ci", observing).call("tasks_close", `{"key": "ci"}`, false, "is now closed")
 }
 

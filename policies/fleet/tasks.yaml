@@ -9,24 +9,27 @@ actions:
       type: object
       required: [title]
       additionalProperties: false
-      properties: &fields
-        title: {type: string, minLength: 1}
-        body: {type: [string, "null"]}
-        priority: {type: [integer, "null"]}
-        project: {type: [string, "null"], minLength: 1, maxLength: 200}
-        parent: {type: [string, "null"]}
-        tags: {type: array, items: {type: string}}
-        blockers:
-          type: array
-          items:
-            type: object
-            required: [id, on]
-            additionalProperties: false
-            properties:
-              id: {type: string}
-              on: {enum: [claim, close]}
-        # What an imported file said beyond these.
-        extra: {type: object}
+      properties:
+        # The workspace's commit, which Writ fills in. Work that is done by hand counts from there, so no update changes it.
+        added_on: {type: string, pattern: "^([0-9a-f]{40}|[0-9a-f]{64})$", description: "Leave this out; Writ fills it in."}
+        <<: &fields
+          title: {type: string, minLength: 1}
+          body: {type: [string, "null"]}
+          priority: {type: [integer, "null"]}
+          project: {type: [string, "null"], minLength: 1, maxLength: 200}
+          parent: {type: [string, "null"]}
+          tags: {type: array, items: {type: string}}
+          blockers:
+            type: array
+            items:
+              type: object
+              required: [id, on]
+              additionalProperties: false
+              properties:
+                id: {type: string}
+                on: {enum: [claim, close]}
+          # What an imported file said beyond these.
+          extra: {type: object}
   update:
     from: [open, claimed, spawned]
     schema: {type: object, additionalProperties: false, properties: *fields}
@@ -78,6 +81,8 @@ actions:
             # The files that name a changed script, or a script that does.
             callers: *texts
             by_keeper: {type: boolean}
+            # Where the work began is not known, and so neither is what it has changed.
+            no_base: {const: true}
 
 terminal: [closed]
 
@@ -220,6 +225,14 @@ rules:
     message: >-
       the work changes the gate itself: {{ changed_gate_files.distinct().join(', ') }}, or a script that is run from there;
       undo that, or wait for a person to look at it
+
+  - id: gate-base
+    on: [close]
+    when: is_gated
+    require: "!has(check.no_base)"
+    effect: hold
+    admit: [authors]
+    message: the commit at which {{ input.key }} was added is not known here, so a person must look whether the work changes the gate
 
   - id: holder-releases
     on: [release]

@@ -29,6 +29,7 @@ settings:
     gate: [sh, check.sh]
     ceiling: %g
     prices: {%s: {input: 4, output: 20}}
+    sandbox: [%s]
 `
 	replyCost = (4*InputTokens + 20*OutputTokens) / 1e6
 )
@@ -38,11 +39,16 @@ type crew struct {
 	*Machine
 	host Host
 	dir  string
+	// sandbox has the words of that setting, with commas between them.
+	sandbox string
 }
 
-func newCrew(t *testing.T, host Host) *crew {
+func newCrew(t *testing.T, host Host, prepare ...func(*crew)) *crew {
 	c := &crew{Machine: NewMachine(t), host: host}
 	c.dir = c.Repository("job", map[string]string{"check.sh": "! grep broken *.txt\n", "first.txt": "first\n"})
+	for _, step := range prepare {
+		step(c)
+	}
 	c.writ("init", "--pack", "fleet", "--pack", "warden")
 	c.setCeiling(100)
 	c.writ("fleet", "arm", "--host", string(host), "--cap", "2")
@@ -69,7 +75,7 @@ func (c *crew) writ(args ...string) string {
 }
 
 func (c *crew) setCeiling(ceiling float64) {
-	c.Write(c.dir+"/policies/writ.yaml", fmt.Sprintf(fleetSettings, ceiling, c.host))
+	c.Write(c.dir+"/policies/writ.yaml", fmt.Sprintf(fleetSettings, ceiling, c.host, c.sandbox))
 	c.writ("ratify")
 }
 
@@ -232,7 +238,7 @@ func TestAStoppedAgentHasPaidForItsSubagent(t *testing.T) {
 			case Gemini:
 				a.Call("invoke_agent", Input{"agent_name": "generalist", "prompt": "Help."})
 			}
-			a.Shell("sleep 3; touch waiting; sleep 100")
+			a.Shell("setsid sleep 200 >/dev/null 2>&1 & sleep 3; touch waiting; sleep 100")
 		})
 		c.tickUntil("it waits", func() bool {
 			_, err := os.Stat(c.dir + ".trees/a/waiting")

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -122,6 +123,9 @@ type Imported struct {
 
 // An importer puts tasks on the board through the same rules as any others.
 type importer struct {
+	// anchor has the fields that every new task gets.
+	anchor value.Object
+
 	Imported
 	session *kernel.Session
 	signer  kernel.Signer
@@ -133,11 +137,12 @@ type importer struct {
 }
 
 // Import creates the tasks that the board does not have. After an error the caller must not commit.
-func Import(s *kernel.Session, signer kernel.Signer, balls map[string]*Ball, project string) (Imported, error) {
+func (m Machine) Import(ctx context.Context, s *kernel.Session, signer kernel.Signer, balls map[string]*Ball, project string) (Imported, error) {
 	if err := InForce(s); err != nil {
 		return Imported{}, err
 	}
 	im := &importer{session: s, signer: signer, project: project, waiting: maps.Clone(balls), making: map[string]bool{}}
+	im.anchor = m.Anchor(ctx, s.Policy(), kernel.Transition{Register: Tasks, Action: "create"}).Body
 	for _, id := range slices.Sorted(maps.Keys(balls)) {
 		if err := im.add(id); err != nil {
 			return im.Imported, err
@@ -172,7 +177,7 @@ func (im *importer) add(id string) error {
 	if im.project != "" && err == nil {
 		body["project"] = im.project
 	}
-	steps := []kernel.Transition{{Key: id, Action: "create", Body: body}}
+	steps := []kernel.Transition{{Key: id, Action: "create", Body: policy.Overlay(body, im.anchor)}}
 	// The claim comes before the links, since a task may have been given a blocker after it was claimed.
 	im.Created++
 	if ball.Claimant != "" {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/writ-policy/writ/adapters/git"
 	"github.com/writ-policy/writ/facts"
@@ -28,7 +27,6 @@ type Detail struct {
 	Work *Work `json:"work,omitempty"`
 
 	base, revision string
-	created        time.Time
 }
 
 // A Check is the latest run of the gate on a task.
@@ -74,7 +72,7 @@ func ReadDetail(s *kernel.Session, id string) (*Detail, error) {
 		return nil, s.Err()
 	}
 	d := &Detail{Task: taskOf(r), Body: text(r, "body"), Notes: lettersOf(r, "comment", 0), Worktree: text(r, "worktree"), Branch: text(r, "branch"),
-		base: text(r, "base"), revision: revisionOf(set, r), created: createdAt(r)}
+		base: baseOf(r), revision: revisionOf(set, r)}
 	d.Blockers = slices.DeleteFunc(d.Blockers, func(b Blocker) bool { return set.Record(Tasks, b.ID).State == "closed" })
 	for i, blocker := range d.Blockers {
 		d.Blockers[i].Title = text(set.Record(Tasks, blocker.ID), "title")
@@ -133,7 +131,7 @@ func (d *Detail) readPatch(ctx context.Context, m Machine) (err error) {
 		return errors.New("no loop has given it a worktree, and it was not closed through a gate")
 	}
 	if err == nil && w.Base == "" {
-		w.Base, err = git.Repo{Dir: m.Workspace}.HeadAt(ctx, d.created)
+		err = errors.New("no commit was noted when the task was added")
 	}
 	if err != nil {
 		return fmt.Errorf("the work cannot be read: %w", err)

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/writ-policy/writ/adapters/git"
 	"github.com/writ-policy/writ/facts"
@@ -24,16 +23,15 @@ type gateRun struct {
 	settings         settings
 	task, agent, log string
 	work             git.Repo
-	// base is where the work began. Without one, that is where the workspace stood when the task was created.
-	base    string
-	created time.Time
+	// base is where the work began.
+	base string
 	// earlier is the blockers' work that a host's agent was given to build on.
 	earlier []earlier
 }
 
 func (m Machine) gateRunOf(s *kernel.Session, task *facts.Record, agent string) (*gateRun, error) {
 	own, err := settingsOf(s)
-	run := &gateRun{Machine: m, settings: own, task: task.Key, agent: agent, log: m.gateLogOf(task.Key), base: text(task, "base"), created: createdAt(task)}
+	run := &gateRun{Machine: m, settings: own, task: task.Key, agent: agent, log: m.gateLogOf(task.Key), base: baseOf(task)}
 	run.work.Dir = text(task, "worktree")
 	if _, err := os.Stat(run.work.Dir); err != nil && task.State != "spawned" {
 		run.work.Dir = ""
@@ -45,13 +43,6 @@ func (m Machine) gateRunOf(s *kernel.Session, task *facts.Record, agent string) 
 }
 
 func isHosted(task *facts.Record) bool { return task.State == "spawned" && text(task, "branch") != "" }
-
-func createdAt(task *facts.Record) time.Time {
-	if created := task.LastOf("create"); created != nil {
-		return created.At
-	}
-	return time.Time{}
-}
 
 // standing is the body of a close: the commit that the work stands at, what lies beside it, and what it lacks.
 func (g *gateRun) standing(ctx context.Context) (value.Object, error) {
@@ -100,13 +91,8 @@ func (g *gateRun) observe(ctx context.Context, seen value.Object) error {
 	defer func() { _ = log.Close() }() // the gate has written through its own copy
 	commit, commitErr := g.work.Resolve(ctx, "HEAD")
 	seen["commit"] = commit
-	workspace := git.Repo{Dir: g.Workspace}
-	folders, foldersErr := workspace.Folders(ctx)
-	base, baseErr := g.base, error(nil)
-	if base == "" {
-		base, baseErr = workspace.HeadAt(ctx, g.created)
-	}
-	if err := cmp.Or(commitErr, foldersErr, baseErr); err != nil {
+	folders, foldersErr := git.Repo{Dir: g.Workspace}.Folders(ctx)
+	if err := cmp.Or(commitErr, foldersErr); err != nil {
 		return err
 	}
 	checkout, err := os.MkdirTemp("", "writ-gate-")
@@ -117,20 +103,9 @@ func (g *gateRun) observe(ctx context.Context, seen value.Object) error {
 	if err := g.work.CloneAt(ctx, commit, checkout); err != nil {
 		return err
 	}
-	changes, err := git.Repo{Dir: checkout}.Diff(ctx, base, commit)
-	if err != nil {
+	if err := g.observeChanges(ctx, git.Repo{Dir: checkout}, commit, seen); err != nil {
 		return err
 	}
-	var changed []string
-	for _, change := range changes {
-		changed = append(changed, change.After.Path)
-	}
-	callers, callersErr := callersOf(ctx, git.Repo{Dir: checkout}, base, changes)
-	links, linksErr := linksIn(checkout)
-	if err := cmp.Or(callersErr, linksErr); err != nil {
-		return err
-	}
-	seen["changed"], seen["callers"] = links.allNames(changed), links.allNames(callers)
 	if len(g.settings.Gate) == 0 {
 		return errors.New("no gate is set")
 	}
@@ -143,10 +118,29 @@ func (g *gateRun) observe(ctx context.Context, seen value.Object) error {
 	limited, cancel := context.WithTimeoutCause(ctx, g.settings.gateLimit(),
 		fmt.Errorf("it ran for longer than fleet.gate_seconds, which is %d", g.settings.GateSeconds))
 	defer cancel()
-	state, err := runGroup(limited, command, true)
+	state, err := runGroup(limited, command, false)
 	if err != nil {
 		return err
 	}
-	seen["status"] = int64(statusOf(state))
+	seen["status"] = state.Status
 	return context.Cause(limited)
+}
+
+func (g *gateRun) observeChanges(ctx context.Context, checkout git.Repo, commit string, seen value.Object) error {
+	if _, err := checkout.Resolve(ctx, g.base); g.base == "" || errors.Is(err, git.ErrNotFound) {
+		seen["no_base"] = true
+		return nil
+	}
+	changes, err := checkout.Diff(ctx, g.base, commit)
+	if err != nil {
+		return err
+	}
+	var changed []string
+	for _, change := range changes {
+		changed = append(changed, change.After.Path)
+	}
+	callers, callersErr := callersOf(ctx, checkout, g.base, changes)
+	links, linksErr := linksIn(checkout.Dir)
+	seen["changed"], seen["callers"] = links.allNames(changed), links.allNames(callers)
+	return cmp.Or(callersErr, linksErr)
 }

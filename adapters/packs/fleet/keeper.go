@@ -100,7 +100,7 @@ func (k *keeper) read(s *kernel.Session) (err error) {
 }
 
 // run returns how the agent's program ended, or why it did not start.
-func (k *keeper) run(ctx context.Context) (*os.ProcessState, error) {
+func (k *keeper) run(ctx context.Context) (*ending, error) {
 	launch := k.launchCommand
 	if k.host != "" {
 		turn, err := k.awaitWorktree(ctx)
@@ -119,7 +119,7 @@ func (k *keeper) run(ctx context.Context) (*os.ProcessState, error) {
 		// A host gets pipes, so that the lock on the log is its keeper's alone.
 		command.Stdout, command.Stderr = k.meter, struct{ io.Writer }{k.log}
 	}
-	return runGroup(ctx, command, k.host != "")
+	return runGroup(ctx, command, k.host == "")
 }
 
 // awaitWorktree waits until the task's last agent has ended.
@@ -179,8 +179,7 @@ func (k *keeper) launchCommand(context.Context) (*exec.Cmd, error) {
 	}
 	goal, err := os.Open(goalFile)
 	command := k.command(k.filled(slices.Concat(k.settings.Sandbox, k.settings.Spawn)), k.Workspace)
-	// The extra copy keeps the lock when the agent sends its output elsewhere.
-	command.Stdin, command.ExtraFiles = goal, []*os.File{k.log}
+	command.Stdin = goal
 	return command, err
 }
 
@@ -200,7 +199,7 @@ func (k *keeper) observe(ctx context.Context, t kernel.Transition) (*kernel.Deci
 }
 
 // finish journals the last of the spend, and the exit.
-func (k *keeper) finish(ctx context.Context, state *os.ProcessState, cause error) error {
+func (k *keeper) finish(ctx context.Context, state *ending, cause error) error {
 	if k.meter != nil {
 		var own settings
 		err := k.journal.View(ctx, func(s *kernel.Session) (err error) {
@@ -224,7 +223,7 @@ func (k *keeper) finish(ctx context.Context, state *os.ProcessState, cause error
 		said = reports.Clip(secrets.Hide(said), 500)
 		exit := value.Object{"outcome": outcome, "text": said}
 		if state != nil {
-			exit["status"] = int64(statusOf(state))
+			exit["status"] = state.Status
 		}
 		if outcome == outOfMoney && task.State == "spawned" && Claimant(task) == k.agent {
 			// Once there is money again, another agent takes the worktree over.
@@ -237,7 +236,7 @@ func (k *keeper) finish(ctx context.Context, state *os.ProcessState, cause error
 	})
 }
 
-func (k *keeper) outcome(state *os.ProcessState, cause error, isClosed bool) (outcome, said string) {
+func (k *keeper) outcome(state *ending, cause error, isClosed bool) (outcome, said string) {
 	var stop *interruption
 	failure, finished := k.meter.ending()
 	switch {
@@ -251,7 +250,7 @@ func (k *keeper) outcome(state *os.ProcessState, cause error, isClosed bool) (ou
 		return failed, "was ended: " + cause.Error()
 	case failure != "":
 		return failed, fmt.Sprintf("failed (%s): %s", state, failure)
-	case !state.Success():
+	case state.Status != 0:
 		return failed, fmt.Sprintf("crashed (%s)", state)
 	case !finished:
 		return failed, "ended without a last report (exit status 0)"

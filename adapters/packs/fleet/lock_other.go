@@ -15,7 +15,7 @@ func tryLock(*os.File, bool) (bool, error) {
 func detach(*exec.Cmd) {}
 
 // A process that has ended needs no signal.
-func terminate(process *os.Process) { _ = process.Kill() }
-func kill(process *os.Process)      { _ = process.Kill() }
+func kill(process *os.Process) { _ = process.Kill() }
 
-func statusOf(state *os.ProcessState) int { return state.ExitCode() }
+// Tether needs Unix.
+func Tether([]string, bool) error { return errors.ErrUnsupported }

@@ -25,14 +25,5 @@ func tryLock(file *os.File, shared bool) (taken bool, err error) {
 // detach lets an agent outlive the tick that starts it, and the terminal's interrupt.
 func detach(command *exec.Cmd) { command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-// These two reach a detached process and its children. A group that has ended needs no signal.
-func terminate(process *os.Process) { _ = syscall.Kill(-process.Pid, syscall.SIGTERM) }
-func kill(process *os.Process)      { _ = syscall.Kill(-process.Pid, syscall.SIGKILL) }
-
-// statusOf is as a shell gives it: 128 and its number for a signal.
-func statusOf(state *os.ProcessState) int {
-	if status, isUnix := state.Sys().(syscall.WaitStatus); isUnix && status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return state.ExitCode()
-}
+// kill reaches a detached process and its children. A group that has ended needs no signal.
+func kill(process *os.Process) { _ = syscall.Kill(-process.Pid, syscall.SIGKILL) }

@@ -212,7 +212,7 @@ func (l *Loop) spawn(ctx context.Context, s *kernel.Session, machine Machine, mo
 	if err != nil {
 		return nil, notStarted(err)
 	}
-	if keepsAgents(s) {
+	if keepsAgents(s.Policy()) {
 		maps.Copy(l.next.Body, place)
 	}
 	start := kernel.Transition{Register: Agents, Key: move.Agent, Action: "start", Actor: move.Agent, Body: value.Object{

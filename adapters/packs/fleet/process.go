@@ -1,14 +1,15 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -114,7 +115,7 @@ func submitExit(s *kernel.Session, name string, exit value.Object, lastWrote tim
 	exit["quiet_since"] = facts.FormatTime(lastWrote)
 	for _, member := range s.Facts().Keys(Agents, "tree", name) {
 		t := kernel.Transition{Register: Agents, Key: member, Action: "stop", Actor: adapter, Body: value.Object{"quiet_since": exit["quiet_since"]}}
-		if member == name && keepsAgents(s) {
+		if member == name && keepsAgents(s.Policy()) {
 			t.Action, t.Via, t.Body = "exit", adapter, exit
 		}
 		if d := s.Judge(t); d.Err != nil {
@@ -126,56 +127,46 @@ func submitExit(s *kernel.Session, name string, exit value.Object, lastWrote tim
 	return s.Err()
 }
 
-// runGroup runs a program to its end. When ctx ends, it and its children are asked to stop, and then made to.
-// With sweep, its children do not outlive it, nor does it outlive this process.
-func runGroup(ctx context.Context, command *exec.Cmd, sweep bool) (*os.ProcessState, error) {
-	detach(command)
-	command.WaitDelay = time.Second
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
-	}
-	if err := command.Start(); err != nil {
-		return nil, err
-	}
-	if sweep {
-		untie, err := tie(command.Process)
-		if err != nil {
-			kill(command.Process)
-			return nil, errors.Join(err, command.Wait())
-		}
-		defer untie()
-	}
-	waited := make(chan struct{})
-	go func() {
-		defer close(waited)
-		_ = command.Wait() // its state says how it ended
-	}()
-	select {
-	case <-waited:
-	case <-ctx.Done():
-		terminate(command.Process)
-		select {
-		case <-waited:
-		case <-time.After(grace):
-		}
-	}
-	if sweep || ctx.Err() != nil {
-		kill(command.Process)
-	}
-	<-waited
-	return command.ProcessState, nil
+// An ending is how a program ended, or the Problem that kept it from running.
+type ending struct {
+	// Status is as a shell gives it: 128 and its number for a Signal.
+	Status          int64
+	Signal, Problem string
 }
 
-// tie has a detached program ended when this process ends, even by a signal that it cannot catch. A shell waits
-// for the end of a pipe that only this process holds.
-func tie(process *os.Process) (untie func(), err error) {
-	watcher := exec.Command("/bin/sh", "-c", `read _; kill -TERM -$0 && sleep $1 && kill -KILL -$0`, strconv.Itoa(process.Pid), fmt.Sprint(grace.Seconds()))
-	detach(watcher)
-	if _, err := watcher.StdinPipe(); err != nil {
+func (e *ending) String() string {
+	if e.Signal != "" {
+		return "signal: " + e.Signal
+	}
+	return fmt.Sprint("exit status ", e.Status)
+}
+
+// runGroup runs a program to its end, under a Tether. When ctx ends, it and its children are asked to stop, and then made to.
+func runGroup(ctx context.Context, command *exec.Cmd, isLoose bool) (*ending, error) {
+	own, ownErr := os.Executable()
+	lifeline, stop, lifelineErr := os.Pipe()
+	reported, report, reportErr := os.Pipe()
+	defer func() { _, _ = stop.Close(), reported.Close() }() // they hold no data
+	command.Path, command.Args = own, slices.Concat([]string{own, "fleet", "tether", fmt.Sprint("--loose=", isLoose), "--", command.Path}, command.Args[1:])
+	command.ExtraFiles, command.WaitDelay = []*os.File{lifeline, report}, time.Second
+	detach(command)
+	err := cmp.Or(ownErr, lifelineErr, reportErr, context.Cause(ctx))
+	if err == nil {
+		err = command.Start()
+	}
+	_, _ = lifeline.Close(), report.Close() // the tether has its own copies
+	if err != nil {
 		return nil, err
 	}
-	return func() {
-		kill(watcher.Process)
-		_ = watcher.Wait() // it was killed
-	}, watcher.Start()
+	defer context.AfterFunc(ctx, func() { _, _ = stop.Write([]byte{0}) })() // a tether that has ended needs no word
+	var end ending
+	if json.NewDecoder(reported).Decode(&end) != nil { // the tether itself was killed
+		kill(command.Process)
+		end = ending{Status: 137, Signal: "killed"}
+	}
+	_ = command.Wait() // it has said how the program ended
+	if end.Problem != "" {
+		return nil, errors.New(end.Problem)
+	}
+	return &end, nil
 }

@@ -87,14 +87,14 @@ func (m Machine) worktree(pattern, task, agent string) string {
 }
 
 // keepsAgents is false for the first release's pack, which stays in force until it is ratified again.
-func keepsAgents(s *kernel.Session) bool {
-	r, _ := s.Policy().Register(Agents)
+func keepsAgents(p *kernel.Policy) bool {
+	r, _ := p.Register(Agents)
 	return r != nil && r.Action("exit") != nil
 }
 
 // NeedKeeping fails unless the pack in force knows hosts, exits and gates.
 func NeedKeeping(s *kernel.Session) error {
-	if err := InForce(s); err != nil || keepsAgents(s) {
+	if err := InForce(s); err != nil || keepsAgents(s.Policy()) {
 		return err
 	}
 	return errors.New("the fleet pack in force is too old for this; run `writ ratify`")

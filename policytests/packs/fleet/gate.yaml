@@ -83,6 +83,16 @@ tests:
       - {answer: pass, actor: olga}
       - *close
 
+  - name: work whose beginning is not known waits for a person, and no update moves that beginning
+    settings: *gated
+    given: [{<<: *a, actor: olga}, *claim, {<<: *check, body: {check: {<<: *seen, no_base: true}}}]
+    steps:
+      - {key: a, action: update, actor: olga, body: {added_on: "1111111111111111111111111111111111111111"}, expect: refuse, by: [schema]}
+      - {key: b, action: create, actor: olga, body: {title: B, added_on: HEAD}, expect: refuse, by: [schema]}
+      - {<<: *close, expect: hold, by: [gate-base]}
+      - {answer: pass, actor: olga}
+      - *close
+
   - name: the gate's files are those of its shell line, of its programs and of the setting
     settings: {fleet: {gate: &line [sh, -c, "cd ci&&'../lint' ./src/ .;/usr/bin/make"], gate_files: [./spec/, golden, "*_test.go"]}}
     given: [*a, *claim]

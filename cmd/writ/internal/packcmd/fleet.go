@@ -18,7 +18,7 @@ func fleetCommand(a *cli.App) *cobra.Command {
 	return cli.Parent("fleet", "Run a board of tasks, and the agents that work on it",
 		boardCommand(a), attentionCommand(a), seenCommand(a), agentsCommand(a), searchCommand(a),
 		taskCommand(a), agentCommand(a), assignCommand(a), unassignCommand(a), fleetImportCommand(a),
-		armCommand(a), disbandCommand(a), tickCommand(a), stopCommand(a), logsCommand(a), keepCommand(a),
+		armCommand(a), disbandCommand(a), tickCommand(a), stopCommand(a), logsCommand(a), keepCommand(a), tetherCommand(),
 		floorCommand(a, "revoke", "Hold every call above a read, by an agent and its descendants", fleet.Revoke),
 		floorCommand(a, "reinstate", "Lift an agent's floor, and say what still stands", fleet.Reinstate))
 }

@@ -27,6 +27,12 @@ func findMachine(a *cli.App) (fleet.Machine, hooks.Site, error) {
 	return fleet.Machine{Workspace: site.Workspace, Store: store}, site, err
 }
 
+// workspaceOf is for a command that also works with no home folder, and then looks at the current one.
+func workspaceOf(a *cli.App) fleet.Machine {
+	site, _, _ := hooks.FindSite(a.Location(), "")
+	return fleet.Machine{Workspace: site.Workspace}
+}
+
 func loopName(args []string) string { return append(args, "default")[0] }
 
 func armCommand(a *cli.App) *cobra.Command {
@@ -152,6 +158,16 @@ func keepCommand(a *cli.App) *cobra.Command {
 			return fleet.Keep(ctx, journal, machine, args[0], os.Stdout)
 		},
 	}
+}
+
+func tetherCommand() *cobra.Command {
+	var isLoose bool
+	cmd := &cobra.Command{
+		Use: "tether -- PROGRAM...", Short: "Run an agent or a gate, and end what it leaves behind", Hidden: true, Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return fleet.Tether(args, isLoose) },
+	}
+	cmd.Flags().BoolVar(&isLoose, "loose", false, "let it outlive its keeper, and its children outlive it if it ends well")
+	return cmd
 }
 
 func stopCommand(a *cli.App) *cobra.Command {

@@ -105,7 +105,7 @@ func fleetImportCommand(a *cli.App) *cobra.Command {
 			}
 			var done fleet.Imported
 			if _, _, err := updateBoard(a, &f, func(s *kernel.Session, signer kernel.Signer) error {
-				done, err = fleet.Import(s, signer, balls, project)
+				done, err = workspaceOf(a).Import(a.Ctx, s, signer, balls, project)
 				return err
 			}); err != nil {
 				return err

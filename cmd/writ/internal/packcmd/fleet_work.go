@@ -82,9 +82,10 @@ func submitWork(a *cli.App, f *cli.SignerFlags, t kernel.Transition, before func
 }
 
 func submitAs(a *cli.App, journal *kernel.Journal, signer kernel.Signer, t kernel.Transition, before func(*kernel.Session)) (d kernel.Decision, err error) {
+	machine := workspaceOf(a)
 	outcome, err := a.Backend().Update(journal, func(s *kernel.Session) error {
 		before(s)
-		d = s.SubmitSigned(signer, t)
+		d = s.SubmitSigned(signer, machine.Anchor(a.Ctx, s.Policy(), t))
 		return d.Err
 	})
 	outcome.Correct(&d)
