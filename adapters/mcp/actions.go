@@ -86,6 +86,9 @@ func (a Agent) actionTool(p *kernel.Policy, name string, r *policy.Register, act
 		if t.Register == fleet.Tasks && t.Action == "close" {
 			return a.closeTask(ctx, t)
 		}
+		if t.Register == fleet.Agents && t.Action == "read" && fleet.IsUsedBy(p) {
+			return a.readMail(ctx, t)
+		}
 		if provenance.IsCurrent(p) && provenance.NeedsConstitution(t) {
 			return a.Assistant.Act(ctx, t)
 		}

@@ -56,38 +56,6 @@ func (a Agent) search(ctx context.Context, given Texts) (any, error) {
 	return answer, err
 }
 
-// waitingEffects lists the first effects that wait for approval. They are no holds, so the journal's queue lacks them.
-func (a Agent) waitingEffects(ctx context.Context, given Texts) ([]any, error) {
-	const most = 50
-	effects, areOn := []any{}, false
-	fits := func(name, is string) bool { return given[name] == "" || given[name] == is }
-	err := a.Journal.View(ctx, func(s *kernel.Session) error {
-		if !provenance.IsCurrent(s.Policy()) {
-			return nil
-		}
-		settings, err := provenance.SettingsOf(s.Policy())
-		areOn = settings.Effects.Enabled
-		return err
-	})
-	if err != nil || !areOn || !fits("register", provenance.Effects) {
-		return effects, err
-	}
-	err = a.Assistant.View(ctx, func(s *kernel.Session) error {
-		return provenance.Read(s, func(r *provenance.Reader) error {
-			proposals := r.Proposals(func(p *provenance.Proposal) bool { return fits("key", p.Key) && fits("actor", p.Actor) })
-			for _, p := range proposals[:min(len(proposals), most)] {
-				effect, err := value.ObjectOf(p)
-				if err != nil {
-					return err
-				}
-				effects = append(effects, effect)
-			}
-			return nil
-		})
-	})
-	return effects, err
-}
-
 func textFor(purpose string) value.Object {
 	return value.Object{"type": "string", "description": purpose}
 }

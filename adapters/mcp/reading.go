@@ -146,11 +146,5 @@ func (a Agent) queue(ctx context.Context, given Texts) (any, error) {
 			query.Set(name, text)
 		}
 	}
-	held, err := a.Journal.Get(ctx, "/v1/queue", query)
-	list, isList := held.([]any)
-	if err != nil || !isList || given["after"] != "" {
-		return held, err
-	}
-	effects, err := a.waitingEffects(ctx, given)
-	return append(effects, list...), err
+	return a.Journal.Get(ctx, "/v1/queue", query)
 }

@@ -26,7 +26,7 @@ func failure(err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: true, Content: saying(text)}
 }
 
-// withOutput is a verdict, and what a command printed on the way to it.
+// withOutput is a verdict, and a text that comes with it.
 type withOutput struct {
 	decision kernel.Decision
 	output   string
@@ -59,7 +59,7 @@ func result(answer any) *sdk.CallToolResult {
 	if with, hasOutput := answer.(withOutput); hasOutput {
 		told := result(with.decision)
 		if with.output != "" {
-			told.Content = append(told.Content, saying("The gate printed:\n"+with.output)...)
+			told.Content = append(told.Content, saying(with.output)...)
 			told.StructuredContent = nil // a host would show the model that alone
 		}
 		return told

@@ -53,18 +53,40 @@ func joined(messages []Message) (turns []Message) {
 	return turns
 }
 
+// content is a text, or a list of parts. Of those only the texts count, and not the model's reasoning.
+type content string
+
+func (c *content) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if in.PeekKind() != '[' {
+		return json.UnmarshalDecode(in, (*string)(c))
+	}
+	var parts []struct {
+		Type string  `json:"type"`
+		Text content `json:"text"`
+	}
+	err := json.UnmarshalDecode(in, &parts)
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += part.Text
+		}
+	}
+	return err
+}
+
 func answerIn(reply []byte) (string, error) {
 	var completion struct {
 		Choices []struct {
-			Message      Message `json:"message"`
-			FinishReason string  `json:"finish_reason"`
+			Message struct {
+				Content content `json:"content"`
+			} `json:"message"`
+			FinishReason string `json:"finish_reason"`
 		} `json:"choices"`
 	}
 	if err := json.Unmarshal(reply, &completion, jsontext.AllowInvalidUTF8(true)); err != nil || len(completion.Choices) == 0 {
 		return "", faultIn("the reply is no chat completion", reply)
 	}
 	choice := completion.Choices[0]
-	answer := strings.TrimSpace(choice.Message.Content)
+	answer := strings.TrimSpace(string(choice.Message.Content))
 	if strings.HasPrefix(answer, "<think>") { // a server that does not set the reasoning apart leaves it here
 		_, answer, _ = strings.Cut(answer, "</think>")
 		answer = strings.TrimSpace(answer)

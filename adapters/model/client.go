@@ -83,6 +83,10 @@ func endpointOf(address string) (*url.URL, error) {
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
 		return nil, fmt.Errorf("a model's address has no user, query or fragment; an API key goes in %s", KeyVariable)
 	}
+	// With a dot at its end the name misses the hosts file, and a name server would say where it is.
+	if strings.EqualFold(strings.TrimSuffix(u.Hostname(), "."), "localhost") {
+		u.Host = strings.Replace(u.Host, u.Hostname(), "localhost", 1)
+	}
 	base := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions")
 	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: cmp.Or(base, "/v1") + "/chat/completions"}, nil
 }

@@ -54,6 +54,24 @@ func TestAChatReachesTheModelByEachSpellingOfItsAddress(t *testing.T) {
 	}
 }
 
+func TestLocalhostHasOneSpelling(t *testing.T) {
+	for _, address := range []string{"http://LOCALHOST:1/v1", "http://localhost.:1/v1", "http://Localhost./v1"} {
+		if host := clientOf(t, address).Host(); host != "localhost" {
+			t.Errorf("%s leads to %s", address, host)
+		}
+	}
+}
+
+func TestAnAnswerMayComeInParts(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"choices": [{"message": {"content": [{"type": "reasoning", "text": "Hm."}, {"type": "text", "text": "Dense "}, {"type": "text", "text": "rye."}]}}]}`))
+	}))
+	defer server.Close()
+	if answer, err := clientOf(t, server.URL).Chat(t.Context(), hello); answer != "Dense rye." {
+		t.Errorf("got %q, %v", answer, err)
+	}
+}
+
 func TestOnlyAFaultThatMayPassIsTriedAgain(t *testing.T) {
 	for _, c := range []struct {
 		reply modeltest.Reply

@@ -119,7 +119,9 @@ func (c *Client) Queue(ctx context.Context, query url.Values) (queue []authority
 			return nil, nil, err
 		}
 		d := held.decision()
-		if d.Seq == 0 {
+		if d.Verdict == "" { // an effect that waits for approval
+			continue
+		} else if d.Seq == 0 {
 			stuck = append(stuck, authority.Stuck{Register: d.Register, Key: d.Key, Action: d.Action, Actor: d.Actor, Verdict: d.Verdict, Error: held.Error, Since: held.Since})
 			continue
 		}

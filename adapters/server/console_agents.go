@@ -60,7 +60,7 @@ func (s *server) task(c *call) error {
 		err := c.look(session)
 		if err == nil && fleet.InForce(session) == nil && c.sight.Reads(fleet.Tasks) && c.sight.Reads(fleet.Agents) {
 			answer.Task, err = fleet.ReadDetail(session, c.query.Get("key"))
-			isOperator = fleet.IsOperator(session, c.sight.Roles)
+			isOperator = fleet.IsOperator(session.Policy(), c.sight.Roles)
 		}
 		return err
 	}); err != nil {

@@ -248,17 +248,17 @@ paths:
   /v1/queue:
     get:
       operationId: listQueue
-      summary: What is held, the oldest first, and then the moves that fail to run.
+      summary: What is held, the oldest first, then the moves that fail to run, and then the effects of the provenance pack that wait for approval.
       parameters:
         - {name: limit, in: query, schema: {type: integer, minimum: 1}, description: The most holds to list. The default is all.}
-        - {name: after, in: query, schema: *seq, description: "The `first` of the last hold on the page before. It leaves out the moves."}
+        - {name: after, in: query, schema: *seq, description: "The `first` of the last hold on the page before. It leaves out the moves and the effects."}
         - *byregister
         - *bykey
         - *byaction
         - *byactor
         - *byrule
       responses:
-        "200": {description: "Verdicts, each with `first`, which is the entry that began its wait, `since`, `body` and `answerers`. That of a move is `error`, and has only `since`.", content: {application/json: {schema: {type: array, items: *verdict}}}}
+        "200": {description: "Verdicts, each with `first`, which is the entry that began its wait, `since`, `body` and `answerers`. That of a move is `error`, and has only `since`. An effect has no `verdict`.", content: {application/json: {schema: {type: array, items: {anyOf: [*verdict, {type: object, required: [register, key, seq, actuator, params, approvers], properties: {lapsed: {type: boolean}}}]}}}}}
         default: *problem
   /v1/fleet/board:
     get:

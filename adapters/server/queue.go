@@ -5,11 +5,12 @@ import (
 	"iter"
 	"math"
 
+	"github.com/writ-policy/writ/adapters/packs/provenance"
 	"github.com/writ-policy/writ/kernel"
 	"github.com/writ-policy/writ/kernel/authority"
 )
 
-// queue lists holds, and on its first page the moves that fail to run.
+// queue lists holds, and on its first page the moves that fail to run and the effects that wait for approval.
 func queue(c *call, session *kernel.Session) (any, error) {
 	filter, after, limit := c.filter(), c.number("after", 0, math.MaxInt64, 0), c.number("limit", 1, math.MaxInt32, 0)
 	if c.fault != nil {
@@ -31,7 +32,14 @@ func queue(c *call, session *kernel.Session) (any, error) {
 			items = append(items, move)
 		}
 	}
-	return items, cmp.Or(c.ctx().Err(), session.Err())
+	if after == 0 && c.sight.Reads(provenance.Effects) {
+		var effects []provenance.Proposal
+		effects, err = provenance.Waiting(session, filter.Query())
+		for _, effect := range effects[:min(len(effects), cmp.Or(int(limit), len(effects)))] {
+			items = append(items, effect)
+		}
+	}
+	return items, cmp.Or(c.ctx().Err(), err, session.Err())
 }
 
 func holdsSeen(c *call, holds iter.Seq[authority.Waiting]) iter.Seq[authority.Waiting] {

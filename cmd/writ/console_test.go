@@ -206,3 +206,27 @@ func TestApprovalFromWritConsole(t *testing.T) {
 		o.verifyExport(`"action":"approve","actor":"mia"`, `"state":"paid"`)
 	})
 }
+
+func TestTheConsolesQueueHasAWaitingEffect(t *testing.T) {
+	f := folder{t, t.TempDir()}
+	f.must("init", "--pack", "provenance")
+	f.putPolicy("writ.yaml", "use: [provenance]\nsettings: {provenance: {effects: {enabled: true}}}\n")
+	f.must("ratify")
+	kt.Must(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(f.dir, "bot")).Run())
+	f.must("actor", "add", "bot", "--public-key", "bot.pub")
+	f.must("append", "--register", "effects", "--key", "e", "--action", "propose", "--sign", "bot", "--body", `{"actuator":"sense_fetch","params":{"terms":"snow"}}`)
+	cmd, _, _ := f.command("", "console")
+	cmd.Stdout = nil
+	stdout, err := cmd.StdoutPipe()
+	kt.Must(t, err)
+	kt.Must(t, cmd.Start())
+	t.Cleanup((&serving{Cmd: cmd}).kill)
+	link, err := bufio.NewReader(stdout).ReadString('\n')
+	kt.Must(t, err)
+	b := bt.Open(t, strings.TrimSpace(link))
+	b.Sees("Waiting for you")
+	b.Click("Queue")
+	for _, text := range []string{"Effects that wait for approval", "snow", "owner may approve"} {
+		b.Sees(text)
+	}
+}

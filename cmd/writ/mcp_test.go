@@ -218,8 +218,24 @@ func TestMCPClosesAGatedTaskThroughAServer(t *testing.T) {
 	if said := claiming("bot", plain).call("tasks_close", `{"key": "bot"}`, true, "--via fleet"); strings.Contains(said, "tool tasks_close") {
 		t.Errorf("the advice leads in a circle: %s", said)
 	}
-	// A task that the tool had added on no commit would be held.
-	claiming("ci", observing).call("tasks_close", `{"key": "ci"}`, false, "is now closed")
+	u := claiming("ci", observing)
+	u.call("tasks_close", `{"key": "ci", "force": true}`, true, `"force" is not an argument`)
+	u.call("tasks_close", `{"key": "ci"}`, false, "is now closed") // a task that the tool had added on no commit would be held
+}
+
+func TestMCPGivesTheMailThatItMarksAsRead(t *testing.T) {
+	t.Parallel()
+	f := folder{t, t.TempDir()}
+	f.must("init", "--pack", "fleet")
+	u := f.mcp(nil, "--as", "bot")
+	u.call("agents_start", `{"key": "bot"}`, false, "pass")
+	f.must("fleet", "agent", "mail", "bot", "First", "--as", "ann")
+	u.call("agents_read", `{"key": "bot"}`, false, "Mail from ann: First")
+	f.must("fleet", "agent", "mail", "bot", "Second", "--as", "ann")
+	other := f.mcp(nil, "--as", "other").call("agents_read", `{"key": "bot"}`, true, "own-mail")
+	if own := u.call("agents_read", `{"key": "bot"}`, false, "Second"); strings.Contains(own, "First") || strings.Contains(other, "Second") {
+		t.Errorf("its owner got %q, and another %q", own, other)
+	}
 }
 
 func TestMCPLeavesOutWhatThePacksWouldAlwaysRefuse(t *testing.T) {
@@ -232,7 +248,8 @@ func TestMCPLeavesOutWhatThePacksWouldAlwaysRefuse(t *testing.T) {
 	kt.Must(t, err)
 	f.must("actor", "add", "bot", "--public-key", "bot.pub")
 	args := []string{"--as", "bot", "--sign", "bot", "--register", "loops", "--register", "effects"}
-	f.mcp(nil, args...).has("effects_deny effects_roll_back effects_validate next queue show")
+	f.mcp(nil, args...).has("effects_roll_back effects_validate next queue show")
+	f.mcp(nil, "--as", "helper", "--register", "claims").has("claims_attach_defeater claims_derive claims_promote claims_record_warrant claims_supersede derive next queue show")
 	if _, err := f.mcp(nil, "--as", "helper").CallTool(t.Context(), &sdk.CallToolParams{Name: "agents_halt"}); err == nil {
 		t.Error("agents_halt is offered to one who is no operator")
 	}

@@ -97,8 +97,8 @@ func TestFromNotesToACitedAnswer(t *testing.T) {
 	}
 	n.save("CONSTITUTION.md", constitution)
 
-	// This name leads to the same model, but is not one that the rule knows.
-	n.model.URL = strings.Replace(n.model.URL, "127.0.0.1", "LOCALHOST", 1)
+	// This address leads to the same model, but is not one that the rule knows.
+	n.model.URL = strings.Replace(n.model.URL, "127.0.0.1", "0.0.0.0", 1)
 	if n.ask("rye", citing("Rye log"), 1, "loopback-only") != "" {
 		t.Error("the model was asked at a refused address")
 	}

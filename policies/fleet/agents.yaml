@@ -40,8 +40,8 @@ actions:
         status: {type: integer}
         text: {type: string}
         quiet_since: {type: string, format: date-time}
-  halt: {from: [live, stopped, abandoned], description: Tells the keeper of a loop's agent to end it.}
-  abandon: {from: [stopped], to: abandoned}
+  halt: {from: [live, stopped, abandoned], schema: &bare {type: object, properties: {}}, description: Tells the keeper of a loop's agent to end it.}
+  abandon: {from: [stopped], to: abandoned, schema: *bare}
   notify: &signal {from: [live, stopped], schema: {type: object, additionalProperties: false, properties: {text: {type: string}}}}
   budget: *signal
   conflicted: *signal
@@ -68,8 +68,8 @@ actions:
     from: [live, stopped]
     sets: []
     schema: {type: object, required: [text], additionalProperties: false, properties: {text: {type: string}}}
-  read: {from: [live]}
-  seen: {from: [live, stopped, abandoned]}
+  read: {from: [live], schema: *bare, description: Gives the agent its unread mail.}
+  seen: {from: [live, stopped, abandoned], schema: *bare}
 
 indexes:
   # An agent is listed under its own name and each ancestor's.

@@ -14,7 +14,7 @@ actions:
         project: {type: [string, "null"], minLength: 1}
         host: {enum: [claude, codex, gemini, null]}
         lease_seconds: {type: [integer, "null"], minimum: 1}
-  disband: {from: [armed], to: disbanded}
+  disband: {from: [armed], to: disbanded, schema: {type: object, properties: {}}}
   spawn: &move
     from: [armed]
     via: fleet

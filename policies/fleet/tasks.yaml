@@ -37,14 +37,15 @@ actions:
     from: [open, claimed, spawned]
     sets: []
     schema: {type: object, required: [text], additionalProperties: false, properties: {text: {type: string}}}
-  claim: {from: [open], to: claimed}
-  release: {from: [claimed, spawned], to: open}
+  claim: {from: [open], to: claimed, schema: &bare {type: object, properties: {}}}
+  release: {from: [claimed, spawned], to: open, schema: *bare}
   # With a gate or a host, the adapter sends it, with the work's `commit`, the files that are `uncommitted`, and the
   # blockers whose work is `unmerged`.
   close:
     from: [claimed, spawned]
     to: closed
     order: first
+    schema: *bare
     description: Finishes a task. If a gate is set, it first runs on the last commit, so commit everything before.
 
   # A loop's two moves. The new agent is the actor of a spawn.

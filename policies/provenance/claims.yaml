@@ -99,6 +99,9 @@ indexes:
     [?record.fields.?class.orValue('interpreted')]
   child_of: record.fields.?parents.orValue([]).distinct()
   folder: record.fields.?folder
+  # Retracted notes by the length of their text, so that their copies can be told.
+  retracted: >-
+    record.fields.?verdict.orValue('') in ['wrong', 'noise'] && !has(record.fields.parents) ? optional.of(size(record.fields.text)) : optional.none()
 
 let:
   authored: "['authored-solo', 'authored-dialogue']"
@@ -112,7 +115,10 @@ let:
     input.action == 'derive' ? input.body.parents : input.action == 'supersede' ? [input.body.conclusion] : input.body.links
   unknown: named.filter(key, !(key in facts.claims.records))
   known: named.filter(key, key in facts.claims.records).map(key, facts.claims.records[key])
-  inactive: known.filter(c, c.state != 'active' || c.fields.?verdict.orValue('') in retracting).map(c, c.key)
+  # A copy of a retracted note is retracted too, until it has a verdict of its own.
+  inactive: >-
+    known.filter(c, c.state != 'active' || (has(c.fields.verdict) ? c.fields.verdict in retracting : has(c.fields.text) &&
+    facts.claims.index.retracted[size(c.fields.text)].exists(key, facts.claims.records[key].fields.?text == c.fields.?text))).map(c, c.key)
   notes: known.filter(c, c.fields.?class.orValue('') in authored).map(c, c.key)
   foreign: known.filter(c, !has(c.fields.parents) && !(c.key in notes)).map(c, c.key)
   # A rule reads only direct parents, so it cannot tell the depth above one that has stated none.
@@ -147,7 +153,8 @@ let:
   conclusion: facts.claims.records[input.body.conclusion].fields
   unfit_anchors: >-
     conclusion.?parents.orValue([]).map(key, facts.claims.records[key])
-    .filter(c, !(c.fields.?class.orValue('') in authored) || c.state != 'active' || c.fields.?verdict.orValue('') in retracting)
+    .filter(c, !(c.fields.?class.orValue('') in authored) || c.state != 'active' || (has(c.fields.verdict) ? c.fields.verdict in retracting :
+    facts.claims.index.retracted[size(c.fields.text)].exists(key, facts.claims.records[key].fields.?text == c.fields.?text)))
     .map(c, c.key)
 
 rules:

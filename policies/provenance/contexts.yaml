@@ -32,7 +32,8 @@ let:
   quoting: input.body.messages.filter(m, has(m.note))
   inactive: >-
     quoting.map(m, m.note).filter(key, !(key in facts.claims.records) || facts.claims.records[key].state != 'active' ||
-    facts.claims.records[key].fields.?verdict.orValue('') in ['wrong', 'noise'])
+    cel.bind(c, facts.claims.records[key].fields, has(c.verdict) ? c.verdict in ['wrong', 'noise'] : has(c.text) &&
+    facts.claims.index.retracted[size(c.text)].exists(original, facts.claims.records[original].fields.?text == c.?text)))
   # A quotation is a line with a name that cites the claim, and with its class unless it is authored, and then a part of the claim.
   misquoted: >-
     quoting.filter(m, !(m.note in inactive) && !cel.bind(c, facts.claims.records[m.note].fields,

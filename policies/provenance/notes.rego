@@ -63,6 +63,14 @@ fallen contains key if {
 	object.get(note.fields, "verdict", "") in {"wrong", "noise"}
 }
 
+fallen contains key if {
+	some key, note in citable
+	not "verdict" in object.keys(note.fields)
+	copied := object.get(note.fields, "text", "")
+	some original in data.facts.claims.index.retracted[count(copied)]
+	object.get(data.facts.claims.records[original].fields, "text", null) == copied
+}
+
 # A name may itself hold # or |, as "C# notes" does, so the longest reading that names a note stands.
 meant(citation) := keys if {
 	keys := named(citation)

@@ -20,7 +20,7 @@ func baseOf(task *facts.Record) string { return cmp.Or(text(task, "base"), text(
 
 // Anchor notes the workspace's commit in a transition that adds a task.
 func (m Machine) Anchor(ctx context.Context, p *kernel.Policy, t kernel.Transition) kernel.Transition {
-	if _, uses := p.Bundle["fleet/pack.yaml"]; !uses || t.Register != Tasks || t.Action != "create" || !keepsAgents(p) {
+	if !IsUsedBy(p) || t.Register != Tasks || t.Action != "create" || !keepsAgents(p) {
 		return t
 	}
 	if head, err := (git.Repo{Dir: m.Workspace}).Resolve(ctx, "HEAD"); err == nil { // a board needs no repository

@@ -26,7 +26,7 @@ var ErrNoFleet = errors.New("the fleet pack is not in force; add fleet to `use:`
 
 // InForce returns ErrNoFleet unless the session's policy uses the pack.
 func InForce(s *kernel.Session) error {
-	if _, uses := s.Policy().Bundle["fleet/pack.yaml"]; !uses {
+	if !IsUsedBy(s.Policy()) {
 		return ErrNoFleet
 	}
 	return nil

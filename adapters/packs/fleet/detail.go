@@ -164,8 +164,9 @@ func AgentNamed(s *kernel.Session, name string) (string, error) {
 }
 
 // IsOperator reports whether one of these roles may run loops.
-func IsOperator(s *kernel.Session, roles []string) bool {
-	own, err := settingsOf(s)
+func IsOperator(p *kernel.Policy, roles []string) bool {
+	var own settings
+	err := value.Into(p.Settings["fleet"], &own)
 	return err == nil && slices.ContainsFunc(roles, func(role string) bool { return slices.Contains(own.Operators, role) })
 }
 

@@ -86,6 +86,12 @@ func (m Machine) worktree(pattern, task, agent string) string {
 	return filepath.Join(m.Workspace, folder)
 }
 
+// IsUsedBy reports whether a policy uses the pack.
+func IsUsedBy(p *kernel.Policy) bool {
+	_, uses := p.Bundle["fleet/pack.yaml"]
+	return uses
+}
+
 // keepsAgents is false for the first release's pack, which stays in force until it is ratified again.
 func keepsAgents(p *kernel.Policy) bool {
 	r, _ := p.Register(Agents)

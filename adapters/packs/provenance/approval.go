@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +14,7 @@ import (
 	"github.com/writ-policy/writ/kernel"
 )
 
-// A Proposal is an effect that waits for approval.
+// A Proposal is an effect that waits for approval, or for the renewal of one that has lapsed.
 type Proposal struct {
 	Register string `json:"register"`
 	Effect   `json:",inline"`
@@ -25,19 +26,34 @@ type Proposal struct {
 	Approvers []string `json:"approvers"`
 }
 
-// Proposals lists the effects that wait for approval and that keep takes, oldest first.
-func (r *Reader) Proposals(keep func(*Proposal) bool) (proposals []Proposal) {
-	for _, key := range r.facts.Keys(Effects, "state", "proposed") {
+// Waiting lists the proposals that fit a filter of the queue, oldest first. Without the pack there are none.
+func Waiting(s *kernel.Session, filter url.Values) (proposals []Proposal, err error) {
+	fits := func(name, is string) bool { return cmp.Or(filter.Get(name), is) == is }
+	if !InForce(s.Policy()) || !fits("register", Effects) || !fits("action", "propose") || !fits("rule", "approval") {
+		return nil, nil
+	}
+	err = Read(s, func(r *Reader) error {
+		proposals = r.proposals(func(e Effect) bool { return fits("key", e.Key) && fits("actor", e.Actor) })
+		return nil
+	})
+	return proposals, err
+}
+
+func (r *Reader) proposals(keep func(Effect) bool) (proposals []Proposal) {
+	for _, key := range slices.Concat(r.facts.Keys(Effects, "state", "proposed"), r.facts.Keys(Effects, "state", "approved")) {
 		record := r.facts.Record(Effects, key)
 		last := record.LastOf("propose")
 		if last == nil || record.Erased {
 			continue
 		}
 		p := Proposal{Register: Effects, Effect: r.effect(key, last.Actor, last.At), Seq: last.Seq}
-		r.decode(record, &p)
-		if !keep(&p) {
+		if !keep(p.Effect) {
 			continue
 		}
+		if p.Lapsed = p.State == "approved"; p.Lapsed && !r.hasLapsed(p.Effect) {
+			continue
+		}
+		r.decode(record, &p)
 		approval := r.Approval(key)
 		for _, name := range r.facts.Keys(kernel.Actors, "role", r.settings.Effects.Approvers[r.settings.Effects.Actuators[p.Actuator].Class]) {
 			approval.Actor = name
@@ -77,6 +93,9 @@ func (r *Reader) Approval(key string) kernel.Transition {
 // ProposalLines shows every parameter whole, the short ones first, since this is what a person approves.
 func ProposalLines(p *Proposal) []string {
 	lines := []string{fmt.Sprintf("%s/%s %s by %s (entry %d) waits for approval since %s", Effects, p.Key, p.Actuator, p.Actor, p.Seq, p.At.UTC().Format(time.RFC3339))}
+	if p.Lapsed {
+		lines[0] = fmt.Sprintf("%s/%s %s by %s (entry %d) has an approval that has lapsed", Effects, p.Key, p.Actuator, p.Actor, p.Seq)
+	}
 	lines = append(lines, paramLines(p.Params)...)
 	if p.Rationale != "" {
 		lines = append(lines, fieldLines("rationale", p.Rationale)...)

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
@@ -69,6 +70,8 @@ type Claim struct {
 	// Status is active, superseded, removed, retracted, or purged.
 	Status  string `json:"status"`
 	Verdict string `json:"verdict,omitempty"`
+	// CopyOf is the retracted note that has the same text, and so retracts this one.
+	CopyOf string `json:"copy_of,omitempty"`
 	// Conclusion is the claim that superseded it.
 	Conclusion string `json:"conclusion,omitempty"`
 	// Contested says that a defeater is attached.
@@ -140,7 +143,10 @@ func (r *Reader) claim(key string) *Claim {
 		return c
 	}
 	r.decode(record, c, &c.stated)
-	if c.Verdict == "wrong" || c.Verdict == "noise" {
+	if c.Verdict == "" && c.IsActive() {
+		c.CopyOf = r.retractedWith(c.Text)
+	}
+	if c.Verdict == "wrong" || c.Verdict == "noise" || c.CopyOf != "" {
 		c.Status = "retracted"
 	}
 	c.Contested = record.LastOf("attach_defeater") != nil
@@ -151,6 +157,16 @@ func (r *Reader) claim(key string) *Claim {
 		}
 	}
 	return c
+}
+
+// retractedWith names a retracted note that has this text, if there is one.
+func (r *Reader) retractedWith(text string) string {
+	for _, key := range r.facts.Keys(Claims, "retracted", fmt.Sprint(utf8.RuneCountInString(text))) {
+		if r.facts.Record(Claims, key).Fields["text"] == text {
+			return key
+		}
+	}
+	return ""
 }
 
 func (r *Reader) named(key string) (*Claim, error) {
@@ -233,8 +249,8 @@ const roundingMargin = 1e-9
 func (r *Reader) shownIn(view string) []*Claim {
 	var shown []*Claim
 	for _, key := range r.facts.Keys(Claims, "view", view) {
-		if !r.facts.Record(Claims, key).Erased { // the index still lists it, and it has nothing to show
-			shown = append(shown, r.claim(key))
+		if c := r.claim(key); c.IsActive() { // the index also lists what is purged, and copies of what is retracted
+			shown = append(shown, c)
 		}
 	}
 	slices.SortFunc(shown, func(a, b *Claim) int { return cmp.Compare(a.first, b.first) })

@@ -106,6 +106,9 @@ func (in *Ingestion) record(note notes.Note, c *Claim) error {
 		in.Unchanged++
 		return nil
 	}
+	if original := r.retractedWith(note.Text); original != "" && (c == nil || c.Verdict == "") {
+		in.Remarks = append(in.Remarks, fmt.Sprintf("%s has the text of %s, which is retracted, so no answer uses it", note.Path, original))
+	}
 	body, err := value.ObjectOf(note)
 	if err != nil {
 		return err
@@ -119,7 +122,7 @@ func (in *Ingestion) record(note notes.Note, c *Claim) error {
 	} else if c.Path != note.Path {
 		change.Kind, change.Was = Renamed, c.Path
 	}
-	if !c.IsActive() && c.Status != Removed {
+	if !c.IsActive() && c.Status != Removed && c.CopyOf == "" {
 		in.Remarks = append(in.Remarks, fmt.Sprintf("%s is still %s, so no answer uses it", c.Key, c.Status))
 	}
 	in.Changes = append(in.Changes, change)

@@ -81,7 +81,7 @@ func (r *Reader) Find(index string, q Query, step func()) (found []Passage, err 
 		c := r.claim(hit.Key)
 		taken := len(slices.DeleteFunc(slices.Clone(found), func(p Passage) bool { return p.Claim != c }))
 		// One long note does not crowd out all others.
-		if passages := c.passages(); len(found) < q.Passages && taken < (q.Passages+1)/2 && hit.Number < len(passages) {
+		if passages := c.passages(); c.IsActive() && len(found) < q.Passages && taken < (q.Passages+1)/2 && hit.Number < len(passages) {
 			found = append(found, Passage{c, passages[hit.Number]})
 		}
 	}
@@ -149,7 +149,7 @@ func (r *Reader) catchUp(x *search.Index, step func()) error {
 	}
 	for _, key := range keys {
 		x.Remove(key)
-		if c := r.claim(key); c.IsActive() {
+		if c := r.claim(key); c.IsActive() || c.CopyOf != "" { // a copy stands again with its original
 			x.Add(key, c.Class, strings.Join(c.names(), "\n"), c.passages())
 		}
 		step()

@@ -9,9 +9,10 @@ import (
 
 // Settings are those under `provenance` that Go needs, to show a claim or to fill in a body.
 type Settings struct {
-	Gamma   float64 `json:"gamma"`
-	Lambda  float64 `json:"lambda"`
-	Effects struct {
+	Gamma     float64             `json:"gamma"`
+	Lambda    float64             `json:"lambda"`
+	Asserters map[string][]string `json:"asserters"`
+	Effects   struct {
 		Enabled       bool                `json:"enabled"`
 		Ceiling       string              `json:"ceiling"`
 		ApprovalLasts string              `json:"approval_lasts"`

@@ -26,6 +26,11 @@ const stuckCard = (move) => keyed(JSON.stringify([move.register, move.key]), h('
   waitingHead(move, tag(`${move.action} is stuck`, 'refuse'), '', move.since), h('p.finding', move.error),
   h('p.quiet', 'This move fell due at ', time(move.since), ' and fails to run. The record takes no transition until a policy that lets it run is ratified.')));
 
+const effectCard = (effect) => keyed(effect.seq, h('article.card.task',
+  waitingHead(effect, [tag(effect.actuator, 'state'), effect.lapsed && tag('approval lapsed', 'hold')], effect.actor, effect.at), fields(effect.params),
+  h('p.quiet', effect.approvers.length ? `${effect.approvers.join(', ')} may approve` : 'Nobody who is enrolled may approve it',
+    effect.lapsed && [' again, with ', h('code', `writ provenance approve ${effect.key}`)], '.')));
+
 const readOnlyNote = () => !canSign() && h('p.notice', 'A token only reads. To sign here, sign in with your provider or open the link that ', h('code', 'writ console'), ' prints.');
 
 const lengthTag = (lists, kind) => tag(count(lists.reduce((n, { items }) => n + items.length, 0)) + (lists.some(({ more }) => more) ? '+' : ''), kind);
@@ -52,11 +57,12 @@ async function inboxPage() {
 async function queuePage({ after = 0 }) {
   const size = 50;
   const queue = await get(`v1/queue?limit=${size + 1}&after=${Number(after)}`);
-  const { held = [], stuck = [] } = Object.groupBy(queue, (item) => (item.seq ? 'held' : 'stuck'));
+  const { held = [], stuck = [], effects = [] } = Object.groupBy(queue, (item) => (item.actuator ? 'effects' : item.seq ? 'held' : 'stuck'));
   const items = await withAnswers([...stuck, ...held.slice(0, size)]);
   const howMany = held.length > size ? `more than ${size}` : count(held.length);
   return [heading('Queue', !after && tag(`${howMany} held`, held.length ? 'hold' : ''), stuck.length > 0 && tag(`${count(stuck.length)} stuck`, 'refuse')),
     queue.length === 0 && card(null, empty('Nothing is held.')),
     h('section.list', items.map((item) => (item.seq ? heldCard(item, whoAnswers(item), answerButtons(item, item.answerers.includes(visit?.me.name))) : stuckCard(item)))),
+    listOf('Effects that wait for approval', { items: effects.slice(0, size), more: effects.length > size }, effectCard),
     held.length > size && pageLink('Next page', 'queue', { after: held[size - 1].first })];
 }

@@ -36,6 +36,21 @@ tests:
       - {register: claims, key: bare, action: remove, actor: ann}
       - {<<: *frame, body: {messages: [*constitution, {<<: *quote, note: bare, content: "[[bare]]\nx"}]}, expect: refuse, by: [active-notes]}
 
+  - name: a copy of a retracted note is neither framed nor cited, until it has a verdict of its own
+    given:
+      - {<<: *note, key: other, body: {class: authored-solo, text: Warm.}}
+      - {register: claims, key: other, action: verdict, actor: ann, body: {verdict: wrong}}
+      - {<<: *note, key: original, body: {class: authored-solo, text: Cool.}}
+    steps:
+      - &shown {<<: *frame, body: {messages: [*constitution, {<<: *quote, note: oven, content: "[[Oven]]\nCool."}]}}
+      - &cited {<<: *return, body: {frame: f, text: "[[Oven]]"}}
+      - {register: claims, key: original, action: verdict, actor: ann, body: {verdict: noise}}
+      - {<<: *shown, expect: refuse, by: [active-notes]}
+      - {<<: *cited, expect: refuse, by: [cited-notes]}
+      - {register: claims, key: oven, action: verdict, actor: ann, body: {verdict: plausible}}
+      - *shown
+      - *cited
+
   - name: what looks like a citation is a plain one
     steps:
       - {<<: *return, body: {frame: f, text: '[[Oven], [Ghost]]'}, expect: refuse, by: [cited-notes]}

@@ -3,7 +3,7 @@ use: [provenance]
 roles: {ann: [owner], eye: [sensor]}
 given:
   - {key: a, action: assert, actor: ann, body: {class: authored-solo, text: x}}
-  - {key: b, action: assert, actor: ann, body: {class: authored-dialogue, text: x}}
+  - {key: b, action: assert, actor: ann, body: {class: authored-dialogue, text: z}}
   - {key: book, action: assert, actor: ann, body: {class: curated, text: x}}
   - {key: seen, action: assert, actor: ann, body: {class: observed, text: x}}
   - {key: d, action: derive, actor: bot, body: {text: x, parents: [a], depth: 1, grounding: 1, confidence: 0.5}}

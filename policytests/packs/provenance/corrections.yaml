@@ -3,7 +3,7 @@ use: [provenance]
 roles: {ann: [owner], eye: [sensor]}
 given:
   - {key: a, action: assert, actor: ann, body: {class: authored-solo, text: x}}
-  - {key: b, action: assert, actor: ann, body: {class: authored-dialogue, text: x}}
+  - {key: b, action: assert, actor: ann, body: {class: authored-dialogue, text: z}}
   - {key: book, action: assert, actor: ann, body: {class: curated, text: x}}
   - {key: seen, action: assert, actor: ann, body: {class: observed, text: x}}
   - {key: d, action: derive, actor: bot, body: {text: x, parents: [a], depth: 1, grounding: 1, confidence: 0.5}}
@@ -33,6 +33,18 @@ tests:
       - {key: b, action: verdict, actor: ann, body: {verdict: plausible}}
       - {key: b, action: supersede, actor: ann, body: {conclusion: a, warrant: w}}
       - {key: d, action: supersede, actor: bot, body: {conclusion: f, warrant: w}, expect: refuse, by: [anchors]}
+
+  - name: nothing rests on a copy of a retracted note, until the copy has a verdict of its own
+    steps:
+      - {key: copy, action: assert, actor: ann, body: {class: authored-solo, text: z}}
+      - {key: f, action: derive, actor: bot, body: {text: so, parents: [copy]}}
+      - {key: b, action: verdict, actor: ann, body: {verdict: wrong}}
+      - {key: e, action: derive, actor: bot, body: {text: so, parents: [a]}}
+      - {key: g, action: derive, actor: bot, body: {text: so, parents: [copy]}, expect: refuse, by: [active-claims]}
+      - {key: d, action: supersede, actor: bot, body: {conclusion: f, warrant: w}, expect: refuse, by: [anchors]}
+      - {key: d, action: supersede, actor: bot, body: {conclusion: e, warrant: w}}
+      - {key: copy, action: verdict, actor: ann, body: {verdict: plausible}}
+      - {key: e, action: supersede, actor: bot, body: {conclusion: f, warrant: w}}
 
   - name: only an owner supersedes what was asserted
     steps:

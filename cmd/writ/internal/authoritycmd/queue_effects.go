@@ -2,10 +2,12 @@ package authoritycmd
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/writ-policy/writ/adapters/packs/provenance"
 	"github.com/writ-policy/writ/cmd/writ/internal/cli"
+	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel"
 )
 
@@ -13,18 +15,9 @@ import (
 func (q *queueList) printEffects(s *kernel.Session) (int, error) {
 	if !provenance.InForce(s.Policy()) || q.after > 0 {
 		return 0, nil
-	} else if q.Outlined() != nil {
-		q.NoteAfter("this token does not read every register, so effects are not listed; `writ show effects --state proposed` has them")
-		return 0, nil
 	}
-	f, fits := q.filter, func(wanted, is string) bool { return cmp.Or(wanted, is) == is }
-	var proposals []provenance.Proposal
-	if err := provenance.Read(s, func(r *provenance.Reader) error {
-		proposals = r.Proposals(func(p *provenance.Proposal) bool {
-			return fits(f.Register, p.Register) && fits(f.Key, p.Key) && fits(f.Actor, p.Actor) && fits(f.Action, "propose") && fits(f.Rule, "approval")
-		})
-		return nil
-	}); err != nil {
+	proposals, err := q.readEffects(s)
+	if err != nil {
 		return 0, err
 	}
 	if q.limit > 0 && len(proposals) > q.limit {
@@ -38,4 +31,15 @@ func (q *queueList) printEffects(s *kernel.Session) (int, error) {
 		q.Say("%s", strings.Join(provenance.ProposalLines(&proposals[i]), "\n"))
 	}
 	return len(proposals), nil
+}
+
+func (q *queueList) readEffects(s *kernel.Session) (proposals []provenance.Proposal, err error) {
+	if q.Outlined() == nil || cmp.Or(q.filter.Register, provenance.Effects) != provenance.Effects {
+		return provenance.Waiting(s, q.filter.Query())
+	}
+	query := q.filter.Query()
+	query.Set("register", provenance.Effects)
+	items, err := q.Outlined().Get(q.Ctx, "/v1/queue", query)
+	err = cmp.Or(err, value.Into(items, &proposals))
+	return slices.DeleteFunc(proposals, func(p provenance.Proposal) bool { return p.Actuator == "" }), err // the others are holds
 }
