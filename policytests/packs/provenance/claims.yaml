@@ -46,7 +46,7 @@ tests:
       - {key: x, action: derive, actor: bot, body: {text: x, parents: [seen], depth: 1, grounding: 0, confidence: 0}, expect: refuse, by: [parent-class]}
       - {key: a, action: verdict, actor: ann, body: {verdict: wrong}}
       - {key: x, action: derive, actor: bot, body: {text: x, parents: [a], depth: 1, grounding: 1, confidence: 0}, expect: refuse, by: [active-claims, grounding]}
-      - {key: e, action: derive, actor: bot, body: {text: x, parents: [b], depth: 1, grounding: 1, confidence: 0}}
+      - {key: e, action: derive, actor: bot, body: {text: so, parents: [b], depth: 1, grounding: 1, confidence: 0}}
       - {key: d, action: supersede, actor: bot, body: {conclusion: e, warrant: w}}
       - {key: x, action: derive, actor: bot, body: {text: x, parents: [d], depth: 2, grounding: 0, confidence: 0}, expect: refuse, by: [active-claims]}
 
