@@ -119,6 +119,16 @@ func nothingReachesOutsiders(t *testing.T, store facts.Store) {
 	s.expect(s.ann, "GET /metrics", "", http.StatusOK, `{operation="append",verdict="pass"} 0`)
 	s.expect(hal, "GET /metrics", "", http.StatusOK, `{operation="append",verdict="pass"} 1`)
 	s.expect(s.ann, "POST /v1/append", s.signed(s.Signers["ann"], `pay mine set ann {"amount":5000}`), http.StatusOK, "mine is large")
+	for _, action := range []string{"quote", "total", "rego", "gated"} {
+		for _, call := range []string{"POST /v1/append", "POST /v1/append?atomic=true"} {
+			if own := s.expect(s.ann, call, s.signed(s.Signers["ann"], "budgets own "+action+" ann"), http.StatusOK, "left out"); strings.Contains(string(own), "classified") {
+				t.Fatalf("a sender's own verdict tells of the register: %s", own)
+			}
+		}
+	}
+	kt.Expect(t, s.Decree("owner", authority.Decree{Name: "pause", Effect: facts.Refuse, Register: "pay", Key: "paused", Reason: "not this month"}), "pass")
+	s.expect(s.ann, "POST /v1/append", s.signed(s.Signers["ann"], `pay paused set ann {"amount":1}`), http.StatusOK, "not this month")
+	s.expect(s.ann, "POST /v1/append", s.signed(s.Signers["ann"], `pay small set ann {"amount":1}`), http.StatusOK, `"state":"set"`)
 	if carried := s.expect(s.ann, "POST /v1/append", s.signed(s.Signers["hal"], `pay his set hal {"amount":5000}`), http.StatusOK, `"hold"`); strings.Contains(string(carried), "is large") {
 		t.Fatalf("the carrier reads the verdict's message: %s", carried)
 	}

@@ -161,39 +161,28 @@ func (s *server) append(c *call) error {
 		return err
 	}
 	s.metrics.appended.add(sub.decisions, sub.restricted)
-	if !atomic {
-		s.previewUnjournaled(c, sub)
+	if len(sub.restricted) > 0 {
+		s.withholdClosed(c, sub)
 	}
 	return sub.answer(c)
 }
 
-// previewUnjournaled treats as checks the rows that an append has not written, such as those in error. The others
-// are committed by now, so it cannot fail: where it cannot tell what a row may quote, the row loses all its words.
-func (s *server) previewUnjournaled(c *call, sub *submission) {
-	var unjournaled []*kernel.Decision
-	for i := 0; len(sub.restricted) > 0 && i < len(sub.decisions); i++ {
-		if sub.decisions[i].Seq == 0 {
-			unjournaled = append(unjournaled, &sub.decisions[i])
-		}
-	}
-	if unjournaled == nil {
-		return
-	}
-	previewed := false
+// withholdClosed takes from an append's verdicts what may quote a closed register. They are committed by now, so it
+// cannot fail: where it cannot tell what a row may quote, the row loses all its words.
+func (s *server) withholdClosed(c *call, sub *submission) {
+	isSure := false
 	err := s.view(c, func(session *kernel.Session) error {
 		if err := c.look(session); err != nil {
 			return err
 		}
-		for _, d := range unjournaled {
-			c.sight.Preview(d)
+		for i := range sub.decisions {
+			c.sight.Verdict(&sub.decisions[i])
 		}
-		previewed = session.Policy().Digest() == sub.policy
+		isSure = session.Policy().Digest() == sub.policy || slices.Contains(c.sight.Roles, "owner")
 		return session.Err()
 	})
-	if err != nil || !previewed {
-		for _, d := range unjournaled {
-			unword(d, "no verdict was reached; send the row again to learn why")
-		}
+	for i := 0; (err != nil || !isSure) && i < len(sub.decisions); i++ {
+		unword(&sub.decisions[i], "no verdict was reached; send the row again to learn why")
 	}
 }
 

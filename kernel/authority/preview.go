@@ -10,9 +10,14 @@ import (
 
 const mayTell = "it may tell of a register that you do not read"
 
-// Preview takes from a verdict that is not journaled whatever may quote a closed register. Asking leaves no trace, so
-// it is owed less than sending is.
-func (v *Sight) Preview(d *kernel.Decision) {
+// Preview takes from a verdict that is not journaled whatever may quote a closed register.
+func (v *Sight) Preview(d *kernel.Decision) { v.withhold(d, false) }
+
+// Verdict is Preview for the sender of a row that has been appended. If that is journaled, they keep what was meant for
+// them: the reasons of the decrees that bore on it, and the state that they have moved the record to.
+func (v *Sight) Verdict(d *kernel.Decision) { v.withhold(d, d.Seq != 0) }
+
+func (v *Sight) withhold(d *kernel.Decision, isJournaled bool) {
 	if v.ReadsAll() {
 		return
 	}
@@ -29,12 +34,12 @@ func (v *Sight) Preview(d *kernel.Decision) {
 	}
 	for _, findings := range [][]facts.Finding{d.Findings, d.Lifted, d.Marks} {
 		for i, f := range findings {
-			if quotes(f) {
+			if quotes(f) && (f.Decree == "" || !isJournaled) {
 				findings[i].Message, findings[i].Cites = "its message is left out, since "+mayTell, nil
 			}
 		}
 	}
-	if !isOpen {
+	if action := r.Action(d.Action); !isOpen && (!isJournaled || !d.Passed() || action == nil || action.To == "") {
 		d.State = ""
 	}
 	// An index, a total or a deadline that fails quotes the record too.

@@ -21,6 +21,16 @@ let:
     input.body.?lifts.orValue([]).filter(name, name in rule_ids ?
     !scoped.exists(r, r.terms[name].exists(t, t.waivable != '' ? rank[input.body.rung] <= rank[t.waivable] : t.effect == 'hold')) :
     rank[?facts.decrees.records[?name].fields.rung.orValue('')].orValue(size(rank)) < rank[input.body.rung])
+  unread: declared.readers.filter(r, !sets.intersects(roles, declared.readers[r] + ['owner']))
+  # The actions and rules that only those registers have.
+  closed_names: >-
+    unread.map(r, declared.registers[r].actions + declared.registers[r].rules).flatten()
+    .filter(name, declared.registers.all(r, r in unread || !(name in declared.registers[r].actions + declared.registers[r].rules)))
+  # Others' decrees that this one names, and that are closed to its sender.
+  unseen: >-
+    (input.action == 'repeal' ? [input.key] : input.body.?lifts.orValue([])).filter(name,
+    cel.bind(d, facts.decrees.records[?name].fields.orValue({}), d.?author != optional.of(input.actor) &&
+    (has(d.register) ? d.register in unread : sets.intersects([?d.?action, ?d.?rule] + d.?lifts.orValue([]), closed_names))))
   verdict: observed.answered
   beyond: >-
     verdict.findings.filter(f, (f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1) <
@@ -142,6 +152,11 @@ rules:
     message: >-
       the rung {{ input.body.rung }} cannot lift {{ unreached.join(', ') }}: a rule needs `waivable` at this rung or below,
       and a decree must be of this rung or below
+
+  - id: decree-readers
+    on: [issue, repeal]
+    require: size(unseen) == 0
+    message: "{{ input.actor }} does not read the register that {{ unseen.join(', ') }} is about; ask one of its readers, or an owner"
 
   - id: answer-verdict
     on: [answer]

@@ -1,0 +1,2 @@
+register: memos
+actions: {note: {to: noted}}
