@@ -90,6 +90,8 @@ type Fold struct {
 	Trace Trace
 	// Now is where windows end.
 	Now time.Time
+	// Stepped, if set, is told of each record in work that goes through a whole register.
+	Stepped func()
 
 	// origin names the journal.
 	origin string
@@ -141,6 +143,13 @@ func NewFold(catalog Catalog) *Fold {
 
 // Err is the first error of the store.
 func (s *Fold) Err() error { return s.err }
+
+// Step tells Stepped.
+func (s *Fold) Step() {
+	if s.Stepped != nil {
+		s.Stepped()
+	}
+}
 
 func (s *Fold) fail(err error) {
 	if s.err == nil && err != nil {

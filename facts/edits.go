@@ -25,7 +25,7 @@ func (r *Record) AllEdits() ([]Edit, error) {
 	var edits []Edit
 	places := map[[2]string]int{}
 	past := &Record{Key: r.Key, State: NewState, register: r.register}
-	for _, e := range r.History() {
+	for e := range r.Entries() {
 		sets, err := r.register.set.catalog.Sets(e)
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/writ-policy/writ/facts/value"
@@ -41,7 +42,7 @@ func (r *Record) facts() []any {
 		chain, err := set.reader.Chain(h.stored)
 		set.fail(err)
 		if r.prepend(chain) && int64(len(h.facts)) != r.Count {
-			set.damaged("the history of "+r.register.name+"/"+r.Key+" does not match its record", nil)
+			r.reportMisfit()
 		}
 	}
 	return h.facts
@@ -77,6 +78,40 @@ func entriesOf(facts []any) []*Entry {
 
 // History lists the record's passed entries, oldest first.
 func (r *Record) History() []*Entry { return r.lend(entriesOf(r.facts())) }
+
+// MaxHeldHistory is the length past which Entries streams. It is a variable so that tests can reach it.
+var MaxHeldHistory int64 = 16 << 10
+
+// Entries yields what History lists, but never holds all of a long history in memory.
+func (r *Record) Entries() iter.Seq[*Entry] {
+	if r.Count <= MaxHeldHistory {
+		return slices.Values(r.History())
+	}
+	set, atHand := r.register.set, *r.history
+	return func(yield func(*Entry) bool) {
+		var seqs []int64
+		for stored, err := range set.walkBack(atHand.stored, nil, Query{Through: atHand.stored}) {
+			if err != nil {
+				return
+			}
+			seqs = append(seqs, stored.Seq)
+		}
+		if int64(len(seqs)+len(atHand.facts)) != r.Count {
+			r.reportMisfit()
+			return
+		}
+		for _, seq := range slices.Backward(seqs) {
+			if e := set.Entry(seq); e == nil || !yield(e) {
+				return
+			}
+		}
+		slices.Values(r.lend(entriesOf(atHand.facts)))(yield)
+	}
+}
+
+func (r *Record) reportMisfit() {
+	r.register.set.damaged("the history of "+r.register.name+"/"+r.Key+" does not match its record", nil)
+}
 
 // The end of a history is read an entry at a time, up to this many or an eighth of it. Past that, one read of all is quicker.
 const maxSingleReads = 48

@@ -58,6 +58,7 @@ func (s *Fold) recordsIn(register, first string, states []string) iter.Seq[*Reco
 		}
 		slices.Sort(cached)
 		for key, text := range reg.records.storedFrom("", first) {
+			s.Step()
 			for ; len(cached) > 0 && cached[0] < key; cached = cached[1:] {
 				if !yieldCached(cached[0]) {
 					return

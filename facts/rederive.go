@@ -25,6 +25,7 @@ func (s *Fold) Rederive(name string, oldTotals []string, seq int64, relieve func
 		reg.sizes.clear()
 	}
 	for _, key := range reg.records.keys() {
+		s.Step()
 		reg = s.register(name)
 		reg.touched, reg.saved = seq, 0
 		if err := reg.rederive(reg.record(key), seq); err != nil {
@@ -110,7 +111,7 @@ func (reg *register) recount(r *Record, seq int64) ([]Counted, error) {
 	}
 	defer func(unread history) { *r.history = unread }(*r.history) // or all the register's entries would stay in memory
 	past := &Record{Key: r.Key, State: NewState, register: reg, Derived: Derived{Purged: r.Purged, Remains: r.Remains}}
-	for _, e := range r.History() {
+	for e := range r.Entries() {
 		sets, err := reg.set.catalog.Sets(e)
 		if err != nil {
 			return nil, err

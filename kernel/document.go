@@ -84,8 +84,27 @@ func (d *document) writeFacts(path []string) error {
 		} else if !holdsValues {
 			return d.writeFacts(inner)
 		}
-		return cmp.Or(d.writeValue(d.session.Facts().Seen(inner...)), d.session.ledger.Relieve(), d.session.Err())
+		d.session.ledger.Facts.Step()
+		return cmp.Or(d.writePart(inner), d.session.ledger.Relieve(), d.session.Err())
 	})
+}
+
+// writePart writes a history an entry at a time, since one record may have most of the journal.
+func (d *document) writePart(path []string) error {
+	set := d.session.Facts()
+	if path[1] != "history" {
+		return d.writeValue(set.Seen(path...))
+	}
+	separator := ""
+	_ = d.out.WriteByte('[')
+	for e := range set.Record(path[0], path[2]).Entries() {
+		_, _ = d.out.WriteString(separator)
+		if err := d.writeValue(facts.Expand(set.EntryNode(e))); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	return d.out.WriteByte(']')
 }
 
 // The writer keeps its first error, which a later write returns.

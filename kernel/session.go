@@ -76,6 +76,9 @@ func (s *Session) Containing(f facts.Filter) []string {
 // CheckKey fails a name that has an invisible character, unless the register has a record of that name already.
 func (s *Session) CheckKey(register, key string) error { return s.ledger.CheckKey(register, key) }
 
+// OnStep has a function called for each record in work that goes through a whole register, such as adopting a policy.
+func (s *Session) OnStep(step func()) { s.ledger.Facts.Stepped = step }
+
 // Err is a failure of the store. After one, every decision is an error.
 func (s *Session) Err() error { return s.ledger.Err() }
 

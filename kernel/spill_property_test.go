@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"maps"
 	"slices"
@@ -107,6 +108,25 @@ func TestCountsTimelinesAndTheQueueAgreeWithASearch(t *testing.T) {
 			return nil
 		}))
 	})
+}
+
+func TestWorkOnEveryRecordReportsItsSteps(t *testing.T) {
+	j, other := kt.New(t, nil, ledger(derivations)), kt.Load(t, ledger(otherDerivations))
+	_, err := j.Append(context.Background(), rapid.SliceOfN(rapid.Custom(ledgerTransition), 40, 40).Example(1)...)
+	kt.Must(t, err)
+	kt.Must(t, j.View(context.Background(), func(s *kernel.Session) error {
+		records := len(slices.Collect(s.Facts().Records("ledger")))
+		for name, work := range map[string]func() error{
+			"adopting": func() error { return s.Adopt(other) }, "writing the facts": func() error { return s.WriteFacts(io.Discard) },
+		} {
+			steps := 0
+			s.OnStep(func() { steps++ })
+			if err := work(); err != nil || records == 0 || steps < records {
+				t.Errorf("%s reported %d steps for %d records: %v", name, steps, records, err)
+			}
+		}
+		return nil
+	}))
 }
 
 func sameHold(a, b authority.Waiting) bool { return a.First == b.First && a.Entry.Seq == b.Entry.Seq }

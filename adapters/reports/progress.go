@@ -25,6 +25,14 @@ func NewProgress(w io.Writer, what string) *Progress {
 	return &Progress{w: w, what: what, due: time.Now().Add(2 * progressInterval)}
 }
 
+// NewProgressBeside is NewProgress for work that prints to out meanwhile. Where that is a terminal too, it is silent.
+func NewProgressBeside(out, w io.Writer, what string) *Progress {
+	if isTerminal(out) {
+		return &Progress{}
+	}
+	return NewProgress(w, what)
+}
+
 // Step counts one.
 func (p *Progress) Step() {
 	p.count++

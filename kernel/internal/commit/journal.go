@@ -221,5 +221,5 @@ func (l *Ledger) detach() {
 		l.Facts.Forget()
 	}
 	l.Mode, l.changed, l.imports, l.unstored, l.reader, l.writer = Scratch, false, nil, nil, nil, nil
-	l.Facts.Now, l.unstoredAt, l.Moved = time.Time{}, time.Time{}, nil
+	l.Facts.Now, l.Facts.Stepped, l.unstoredAt, l.Moved = time.Time{}, nil, time.Time{}, nil
 }

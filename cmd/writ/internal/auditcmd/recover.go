@@ -20,10 +20,7 @@ func exportCommand(a *cli.App) *cobra.Command {
 		Long:  `Print a snapshot of the whole journal as JSON Lines, while others may append. With "writ restore" it is the backup.`,
 		Args:  cli.Arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			progress := reports.NewProgress(a.ErrOut, "entries exported")
-			if a.Palette != (reports.Palette{}) {
-				progress = &reports.Progress{} // the entries themselves go to the terminal
-			}
+			progress := a.Printing("entries exported")
 			defer progress.Clear()
 			return a.OnSnapshot(func(tx facts.Tx) error { return audit.Export(tx, a.Out, progress.Step) })
 		},

@@ -55,14 +55,18 @@ prints overrides that.`,
 					return err
 				}
 				// This trial finds an index or a total that fails before anyone's approval is spent on it.
-				return s.Adopt(incoming)
+				return a.Adopt(s, incoming)
 			}); errors.Is(err, errHarms) {
 				return nil
 			} else if err != nil {
 				return err
 			}
-			return approve(a, &f, kernel.PolicyCanon, incoming.Digest(), func(s *kernel.Session, signer kernel.Signer, name, digest string) (kernel.Decision, error) {
-				return authority.Approve(s, signer, name, digest, incoming.Bundle), nil
+			return approve(a, &f, kernel.PolicyCanon, incoming.Digest(), func(s *kernel.Session, signer kernel.Signer, name, digest string) (d kernel.Decision, err error) {
+				err = a.CountRecords(s, "records worked out again", func() error {
+					d = authority.Approve(s, signer, name, digest, incoming.Bundle)
+					return nil
+				})
+				return d, err
 			})
 		},
 	}
@@ -85,7 +89,11 @@ func checkHarms(a *cli.App, s *kernel.Session, incoming *kernel.Policy, folder s
 		return err
 	}
 	isAccepted := slices.Contains(accepted, r.Digest())
-	harms, err := review.Harms(s, incoming, isAccepted, pathIn(folder, incoming))
+	var harms []reports.Item
+	err = a.CountRecords(s, "records examined", func() (err error) {
+		harms, err = review.Harms(s, incoming, isAccepted, pathIn(folder, incoming))
+		return err
+	})
 	if err != nil || len(harms) == 0 || isAccepted && a.IsJSON() {
 		return err
 	}
@@ -93,7 +101,7 @@ func checkHarms(a *cli.App, s *kernel.Session, incoming *kernel.Policy, folder s
 	if isAccepted {
 		return report.Write(a.Out, a.Format, a.Palette)
 	}
-	if err := s.Adopt(incoming); err != nil { // no acceptance would get past that
+	if err := a.Adopt(s, incoming); err != nil { // no acceptance would get past that
 		return err
 	}
 	report.Summary = "nothing was ratified; if exactly that is wanted, add --accept " + r.Digest()

@@ -71,7 +71,7 @@ func (a *App) Ground(g *GroundFlags, in *InputFlags, work func(*kernel.Session) 
 		defer Bound(s)()
 		if own == nil {
 			a.NoteDrift(s.Policy())
-		} else if err := s.Adopt(own); err != nil {
+		} else if err := a.Adopt(s, own); err != nil {
 			return err
 		}
 		if len(g.Facts) > 0 {

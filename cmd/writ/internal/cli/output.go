@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"strings"
 	"time"
 
@@ -151,4 +152,23 @@ func Counted[T any](a *App, items iter.Seq2[T, error], what string) iter.Seq2[T,
 			}
 		}
 	}
+}
+
+// Printing shows how far a long output has got, unless that goes to the terminal itself.
+func (a *App) Printing(what string) *reports.Progress {
+	return reports.NewProgressBeside(os.Stdout, a.ErrOut, what)
+}
+
+// CountRecords shows on a terminal how far some work has got that goes through whole registers. The work prints nothing there.
+func (a *App) CountRecords(s *kernel.Session, what string, work func() error) error {
+	progress := reports.NewProgress(a.ErrOut, what)
+	defer progress.Clear()
+	defer s.OnStep(nil)
+	s.OnStep(progress.Step)
+	return work()
+}
+
+// Adopt has a session judge by another policy.
+func (a *App) Adopt(s *kernel.Session, p *kernel.Policy) error {
+	return a.CountRecords(s, "records worked out again", func() error { return s.Adopt(p) })
 }

@@ -24,6 +24,9 @@ that the file's last transition is judged with, so that stock OPA reaches the sa
 		Args: cli.Arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			return a.Ground(&ground, &in, func(s *kernel.Session) (err error) {
+				progress := a.Printing("facts printed")
+				defer progress.Clear()
+				s.OnStep(progress.Step)
 				if pending == "" {
 					err = s.WriteFacts(a.Out)
 				} else {

@@ -78,8 +78,10 @@ Formats: text, json, and csv, which is safe in a spreadsheet and names who gave 
 
 func printLog(a *cli.App, entries iter.Seq2[facts.Stored, error], past reports.Past) error {
 	add, flush := logPrinter(a, past)
-	count := 0
+	count, progress := 0, a.Printing("entries printed")
+	defer progress.Clear()
 	for stored, err := range entries {
+		progress.Step()
 		if err == nil {
 			err = add(stored)
 		}
