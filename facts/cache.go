@@ -101,6 +101,8 @@ type Fold struct {
 	catalog   Catalog
 	registers map[string]*register
 	agenda    agenda
+	// ahead holds the entries that were last read ahead.
+	ahead map[int64]Stored
 	// unsettled holds, by register, the keys whose erased entries were folded while their purge is still to come.
 	unsettled map[string]map[string]bool
 	// spellings is nil until it is read.
@@ -220,9 +222,9 @@ func (reg *register) section(kind string, name ...string) section {
 }
 
 // put makes the map when it is first needed, since a test makes many registers and uses little of each.
-func put[T any](m *map[string]T, key string, v T) {
+func put[K comparable, T any](m *map[K]T, key K, v T) {
 	if *m == nil {
-		*m = map[string]T{}
+		*m = map[K]T{}
 	}
 	(*m)[key] = v
 }
@@ -323,7 +325,7 @@ func (s *Fold) Discard() {
 }
 
 // Attach reads through another transaction from now on. stores says that it can give back each entry that is folded.
-func (s *Fold) Attach(reader Reader, stores bool) { s.reader, s.stores = reader, stores }
+func (s *Fold) Attach(reader Reader, stores bool) { s.reader, s.stores, s.ahead = reader, stores, nil }
 
 // Name tells the fold its journal's origin, which salts the digests that a purge leaves.
 func (s *Fold) Name(origin string) { s.origin = origin }

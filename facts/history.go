@@ -41,8 +41,8 @@ func (r *Record) facts() []any {
 	if h.stored != 0 {
 		chain, err := set.reader.Chain(h.stored)
 		set.fail(err)
-		if r.prepend(chain) && int64(len(h.facts)) != r.Count {
-			r.reportMisfit()
+		if r.prepend(chain) {
+			r.checkHistory()
 		}
 	}
 	return h.facts
@@ -106,6 +106,13 @@ func (r *Record) Entries() iter.Seq[*Entry] {
 			}
 		}
 		slices.Values(r.lend(entriesOf(atHand.facts)))(yield)
+	}
+}
+
+// checkHistory is for one that has been read whole.
+func (r *Record) checkHistory() {
+	if int64(len(r.history.facts)) != r.Count {
+		r.reportMisfit()
 	}
 }
 

@@ -69,8 +69,8 @@ func (s *Fold) Entry(seq int64) *Entry {
 }
 
 func (s *Fold) stored(seq int64) (_ Stored, found bool) {
-	if s.reader == nil {
-		return Stored{}, false
+	if stored, found := s.ahead[seq]; found || s.reader == nil {
+		return stored, found
 	}
 	one, err := s.reader.Entries(Query{After: seq - 1, Through: seq, Limit: 1})
 	s.fail(err)

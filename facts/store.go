@@ -67,6 +67,8 @@ type Query struct {
 	After, Through int64
 	// Containing keeps only the entries whose Header contains every one of these texts.
 	Containing []string
+	// Only, if it is not empty, keeps only the entries with these seqs, which are in order.
+	Only []int64 `json:",omitempty"`
 	// Reverse starts at the newest.
 	Reverse bool
 	// Limit is the most to return; it is positive.

@@ -77,7 +77,12 @@ func (d *document) writeFacts(path []string) error {
 	}
 	names := value.AppendNames(d.session.Facts().Names(path...), lookedUp)
 	holdsValues := len(path) == 3 || len(path) == 2 && (path[1] == "records" || path[1] == "history")
-	return d.writeObject(slices.Compact(names), func(name string) error {
+	names, written := slices.Compact(names), 0
+	return d.writeObject(names, func(name string) error {
+		if len(path) == 2 && written%recordsAtOnce == 0 {
+			d.readAhead(path[0], path[1], names[written:min(len(names), written+recordsAtOnce)])
+		}
+		written++
 		inner := append(slices.Clip(path), name)
 		if v, found := lookedUp[name]; found {
 			return d.writeValue(v)
@@ -87,6 +92,17 @@ func (d *document) writeFacts(path []string) error {
 		d.session.ledger.Facts.Step()
 		return cmp.Or(d.writePart(inner), d.session.ledger.Relieve(), d.session.Err())
 	})
+}
+
+const recordsAtOnce = 128
+
+func (d *document) readAhead(register, part string, keys []string) {
+	switch part {
+	case "records":
+		d.session.Facts().ReadRecordsAhead(register, keys)
+	case "history":
+		d.session.Facts().ReadHistoriesAhead(register, keys)
+	}
 }
 
 // writePart writes a history an entry at a time, since one record may have most of the journal.

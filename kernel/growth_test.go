@@ -3,6 +3,8 @@ package kernel_test
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,10 +15,10 @@ import (
 	kt "github.com/writ-policy/writ/policytests/tools/kerneltest"
 )
 
-// A metered store counts the entries and rows that are read from it.
+// A metered store counts the entries and rows that are read from it, and the calls that read them.
 type metered struct {
 	facts.Store
-	read int
+	read, calls int
 }
 
 type meteredTx struct {
@@ -31,7 +33,7 @@ func (m *metered) Read(ctx context.Context) (facts.Tx, error) {
 
 func (t meteredTx) Entries(q facts.Query) ([]facts.Stored, error) {
 	found, err := t.Tx.Entries(q)
-	t.read += len(found)
+	t.read, t.calls = t.read+len(found), t.calls+1
 	if len(q.Containing) > 0 {
 		t.read += int(q.Through - q.After)
 	}
@@ -40,13 +42,18 @@ func (t meteredTx) Entries(q facts.Query) ([]facts.Stored, error) {
 
 func (t meteredTx) Chain(seq int64) ([]facts.Stored, error) {
 	found, err := t.Tx.Chain(seq)
-	t.read += len(found)
+	t.read, t.calls = t.read+len(found), t.calls+1
 	return found, err
+}
+
+func (t meteredTx) Get(keys ...string) ([][]byte, error) {
+	t.calls++
+	return t.Tx.Get(keys...)
 }
 
 func (t meteredTx) Scan(r facts.Range) ([]facts.Row, error) {
 	found, err := t.Tx.Scan(r)
-	t.read += len(found)
+	t.read, t.calls = t.read+len(found), t.calls+1
 	return found, err
 }
 
@@ -163,4 +170,29 @@ func TestLittleIsReadOfALargeJournal(t *testing.T) {
 		}
 		return nil
 	}, "k0")
+}
+
+func TestLongListingsCallTheStoreSeldom(t *testing.T) {
+	j := crowdedJournal(t)
+	for name, count := range map[string]func(*kernel.Session) int{
+		"the queue": func(s *kernel.Session) int { return len(slices.Collect(authority.Holds(s, authority.Part{}))) },
+		"an index": func(s *kernel.Session) int {
+			return len(slices.Collect(s.Facts().RecordsOf("accounts", s.Facts().Keys("accounts", "team", "web"))))
+		},
+		"the facts": func(s *kernel.Session) int {
+			var document strings.Builder
+			kt.Must(t, s.WriteFacts(&document))
+			return strings.Count(document.String(), `"body":{"team":"web"}`)
+		},
+	} {
+		store := &metered{Store: j.Store()}
+		journal, err := kernel.Open(t.Context(), store)
+		kt.Must(t, err)
+		kt.Must(t, journal.View(t.Context(), func(s *kernel.Session) error {
+			if got := count(s); got != manyAccounts || store.calls > manyAccounts/10 {
+				t.Errorf("%s lists %d accounts in %d calls", name, got, store.calls)
+			}
+			return nil
+		}))
+	}
 }

@@ -15,12 +15,7 @@ var QueueParameters = []string{"register", "key", "action", "actor", "rule"}
 func (s *Selection) Holds(after int64) iter.Seq[authority.Waiting] {
 	part := authority.Part{Register: s.filter.Register, Key: s.filter.Key, After: after}
 	if s.filter.Action+s.filter.Actor+s.filter.Rule != "" {
-		part.Keeps = func(seq int64) bool {
-			for stored, err := range s.session.Entries(facts.Query{After: seq - 1, Through: seq, Limit: 1}) {
-				return err != nil || s.Matches(stored) // reading it again reports the failure
-			}
-			return true
-		}
+		part.Keeps = s.Matches
 	}
 	return authority.Holds(s.session, part)
 }

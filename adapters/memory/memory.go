@@ -66,12 +66,21 @@ func (t *tx) Entries(q facts.Query) ([]facts.Stored, error) {
 		return nil, facts.ErrTxEnded
 	}
 	end := min(max(q.Through, 0), int64(len(t.entries)))
+	within := t.entries[min(max(q.After, 0), end):end]
+	if len(q.Only) > 0 {
+		within = nil
+		for _, seq := range q.Only {
+			if seq > max(q.After, 0) && seq <= end {
+				within = append(within, t.entries[seq-1])
+			}
+		}
+	}
 	walk := slices.All[[]facts.Stored]
 	if q.Reverse {
 		walk = slices.Backward
 	}
 	var found []facts.Stored
-	for _, entry := range walk(t.entries[min(max(q.After, 0), end):end]) {
+	for _, entry := range walk(within) {
 		if len(found) >= q.Limit {
 			break
 		}

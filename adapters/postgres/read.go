@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"fmt"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/writ-policy/writ/facts"
@@ -37,6 +39,10 @@ func (t *tx) Entries(q facts.Query) (found []facts.Stored, err error) {
 	if len(q.Containing) > 0 {
 		sql += " AND NOT EXISTS (SELECT FROM unnest($4::text[]) part WHERE strpos(header, part) = 0)"
 		args = append(args, q.Containing)
+	}
+	if len(q.Only) > 0 {
+		args = append(args, q.Only)
+		sql += fmt.Sprintf(" AND seq = ANY ($%d::bigint[])", len(args))
 	}
 	err = t.queryEntries(sql+" ORDER BY seq"+direction(q.Reverse)+" LIMIT $3", args,
 		func(entry facts.Stored) { found = append(found, entry) })

@@ -147,13 +147,9 @@ func recordsAfter(session *kernel.Session, r *policy.Register, index, state, aft
 	if !slices.Contains(r.IndexNames(), name) {
 		return nil, problem(http.StatusBadRequest, "%v", shape.Unknown(name, "an index of "+r.Name, r.IndexNames()))
 	}
-	return func(yield func(*facts.Record) bool) {
-		for _, key := range session.Facts().Keys(r.Name, name, wanted) {
-			if key > after && !yield(session.Facts().Record(r.Name, key)) {
-				return
-			}
-		}
-	}, nil
+	keys := session.Facts().Keys(r.Name, name, wanted)
+	first, _ := slices.BinarySearch(keys, after+"\x00")
+	return session.Facts().RecordsOf(r.Name, keys[first:]), nil
 }
 
 func totals(c *call, session *kernel.Session) (any, error) {

@@ -38,6 +38,9 @@ func orderBy(name string, reverse bool) string {
 }
 
 func (t *tx) Entries(q facts.Query) (found []facts.Stored, err error) {
+	if len(q.Only) > 0 {
+		return t.eachEntry(q)
+	}
 	where := "seq > ? AND seq <= ?" + strings.Repeat(" AND instr(header, ?)", len(q.Containing))
 	if len(q.Containing) == 0 {
 		found = slices.Grow(found, max(0, min(q.Limit, int(min(q.Through, t.last)-q.After))))
@@ -53,12 +56,35 @@ func (t *tx) Entries(q facts.Query) (found []facts.Stored, err error) {
 	return found, err
 }
 
+// eachEntry looks up one seq at a time, which costs little with no round trip.
+func (t *tx) eachEntry(q facts.Query) (found []facts.Stored, err error) {
+	seqs := slices.All(q.Only)
+	if q.Reverse {
+		seqs = slices.Backward(q.Only)
+	}
+	for _, seq := range seqs {
+		if seq <= q.After || seq > q.Through || len(found) == q.Limit {
+			continue
+		}
+		entry, err := t.entry(seq)
+		if err != nil {
+			return nil, err
+		}
+		if entry.Seq != 0 && entry.Contains(q.Containing) {
+			found = append(found, entry)
+		}
+	}
+	return found, nil
+}
+
+// entry is zero if there is none.
+func (t *tx) entry(seq int64) (entry facts.Stored, err error) {
+	err = t.run(selectEntries+"seq = ?", func(b *binder) { b.integer(seq) }, func(row *sqlite3.Stmt) { entry = entryOf(row) })
+	return entry, err
+}
+
 func (t *tx) Chain(seq int64) ([]facts.Stored, error) {
-	return facts.FollowChain(seq, func(seq int64) (entry facts.Stored, err error) {
-		err = t.run(selectEntries+"seq = ?", func(b *binder) { b.integer(seq) },
-			func(row *sqlite3.Stmt) { entry = entryOf(row) })
-		return entry, err
-	})
+	return facts.FollowChain(seq, t.entry)
 }
 
 func (t *tx) Get(keys ...string) ([][]byte, error) {

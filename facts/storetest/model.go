@@ -186,6 +186,10 @@ func (r *trial) query() {
 		q.Containing = append(q.Containing, text)
 		want = slices.DeleteFunc(want, func(e facts.Stored) bool { return !strings.Contains(string(e.Header), text) })
 	}
+	if r.IntN(3) == 0 {
+		q.Only = slices.Compact(slices.Sorted(slices.Values([]int64{r.seq(), r.seq(), r.seq(), r.seq() * 2})))
+		want = slices.DeleteFunc(want, func(e facts.Stored) bool { return !slices.Contains(q.Only, e.Seq) })
+	}
 	got, err := r.tx.Entries(q)
 	r.same(fmt.Sprintf("Entries(%#v)", q), got, page(want, q.Reverse, q.Limit), err)
 }

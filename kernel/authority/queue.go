@@ -28,7 +28,7 @@ type Part struct {
 	// After leaves out the holds whose First is not later.
 	After int64
 	// Keeps, if set, chooses by a hold's latest entry.
-	Keeps func(seq int64) bool
+	Keeps func(facts.Stored) bool
 }
 
 // Holds yields what waits for an answer, the oldest first and without answerers. It reads only as far as it is taken.
@@ -42,23 +42,43 @@ func Holds(s *kernel.Session, part Part) iter.Seq[Waiting] {
 				lists = append(lists, s.Facts().Held(name, part.Key, part.After))
 			}
 		}
-		for held := range oldestFirst(lists) {
-			if part.Keeps != nil && !part.Keeps(held.Latest) {
-				continue
-			}
-			latest := s.Facts().Entry(held.Latest)
-			if latest == nil || !stillHeld(s, latest) {
-				continue
-			}
-			first := latest
-			if held.First != held.Latest {
-				first = s.Facts().Entry(held.First)
-			}
-			if s.Err() != nil || !yield(Waiting{Entry: latest, First: held.First, Since: first.At}) {
-				return
+		for batch := range facts.Batches(oldestFirst(lists)) {
+			for _, w := range part.read(s, batch) {
+				if !stillHeld(s, w.Entry) {
+					continue
+				}
+				if s.Err() != nil || !yield(w) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// read gives the holds of a batch that the part keeps, and readies the session to judge them.
+func (part Part) read(s *kernel.Session, batch []facts.Held) (kept []Waiting) {
+	set := s.Facts()
+	var seqs []int64
+	for _, held := range batch {
+		seqs = append(seqs, held.First, held.Latest)
+	}
+	set.ReadEntriesAhead(seqs)
+	var transitions []*facts.Transition
+	for _, held := range batch {
+		if stored, found := set.Stored(held.Latest); !found || part.Keeps != nil && !part.Keeps(stored) {
+			continue
+		}
+		latest := set.Entry(held.Latest)
+		first := latest
+		if held.First != held.Latest {
+			first = set.Entry(held.First)
+		}
+		if latest != nil && first != nil {
+			kept, transitions = append(kept, Waiting{Entry: latest, First: held.First, Since: first.At}), append(transitions, &latest.Transition)
+		}
+	}
+	set.ReadAheadFor(transitions)
+	return kept
 }
 
 func oldestFirst(lists []iter.Seq[facts.Held]) iter.Seq[facts.Held] {

@@ -99,13 +99,7 @@ func selectRecords(s *kernel.Session, r *policy.Register, state, index string) (
 		if !slices.Contains(r.IndexNames(), name) {
 			return nil, shape.Unknown(name, "an index of "+r.Name, r.IndexNames())
 		}
-		records = func(yield func(*facts.Record) bool) {
-			for _, key := range s.Facts().Keys(r.Name, name, wanted) {
-				if !yield(s.Facts().Record(r.Name, key)) {
-					return
-				}
-			}
-		}
+		records = s.Facts().RecordsOf(r.Name, s.Facts().Keys(r.Name, name, wanted))
 	}
 	return func(yield func(*facts.Record) bool) {
 		for record := range records {
