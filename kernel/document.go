@@ -97,6 +97,7 @@ func (d *document) writeFacts(path []string) error {
 const recordsAtOnce = 128
 
 func (d *document) readAhead(register, part string, keys []string) {
+	d.session.ledger.DropReads() // nothing is read twice, and a full cache slows every collection
 	switch part {
 	case "records":
 		d.session.Facts().ReadRecordsAhead(register, keys)

@@ -102,11 +102,18 @@ func (l *Ledger) Relieve() (err error) {
 	case l.Mode.Writes():
 		err = l.Save()
 		l.Facts.Forget()
-	case l.Mode == Snapshot && !l.changed:
-		l.Facts.Forget()
+	default:
+		l.DropReads()
 	}
 	l.err = cmp.Or(l.err, err)
 	return err
+}
+
+// DropReads drops the cache of the facts, if it holds only what the store has.
+func (l *Ledger) DropReads() {
+	if l.Mode == Snapshot && !l.changed {
+		l.Facts.Forget()
+	}
 }
 
 // Save puts the entries, the derived rows and the head into the transaction.
