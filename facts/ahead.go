@@ -42,7 +42,7 @@ func (s *Set) RecordsOf(register string, keys []string) iter.Seq[*Record] {
 	}
 }
 
-// ReadRecordsAhead reads the records of a batch of keys.
+// ReadRecordsAhead reads the records of some keys.
 func (s *Set) ReadRecordsAhead(register string, keys []string) {
 	s.fold.register(register).records.load(keys)
 }

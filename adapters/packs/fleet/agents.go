@@ -145,6 +145,7 @@ func Tree(s *kernel.Session, top string) ([]*Agent, error) {
 	if top == "" {
 		names = slices.Concat(s.Facts().Keys(Agents, "state", "live"), s.Facts().Keys(Agents, "state", "stopped"))
 	}
+	s.Facts().ReadRecordsAhead(Agents, names)
 	var tree []*Agent
 	for _, name := range names {
 		if rows[name] == nil {

@@ -112,6 +112,7 @@ func ReadBoard(s *kernel.Session) (*Board, error) {
 
 func liveTasks(set *facts.Set) []*Task {
 	ids := set.Keys(Tasks, "live", "true")
+	set.ReadRecordsAhead(Tasks, ids)
 	tasks, byID := make([]*Task, len(ids)), make(map[string]*Task, len(ids))
 	for i, id := range ids {
 		tasks[i] = taskOf(set.Record(Tasks, id))

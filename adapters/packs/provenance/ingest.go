@@ -47,7 +47,9 @@ type Ingestion struct {
 func (r *Reader) Ingest(name string, folder *notes.Folder) (*Ingestion, error) {
 	in := &Ingestion{reader: r, name: name, taken: map[string]bool{}}
 	var known []*Claim
-	for _, key := range r.facts.Keys(Claims, "folder", name) {
+	keys := r.facts.Keys(Claims, "folder", name)
+	r.facts.ReadRecordsAhead(Claims, keys)
+	for _, key := range keys {
 		if c := r.claim(key); c.Path != "" && folder.Unread[c.Path] == nil {
 			known = append(known, c)
 		}
