@@ -99,9 +99,6 @@ func isLoopback(host string) bool {
 // Host is the name or the IP address that the client connects to, without port or brackets.
 func (c *Client) Host() string { return c.endpoint.Hostname() }
 
-// Name is the model's name.
-func (c *Client) Name() string { return c.name }
-
 // Chat returns the model's whole answer, without its reasoning. It tries again while the server is busy, loading or
 // out of reach. An answer that is empty or cut short is an error.
 func (c *Client) Chat(ctx context.Context, r Request) (string, error) {

@@ -248,7 +248,9 @@ const roundingMargin = 1e-9
 // shownIn lists the claims that the pack's index puts in a view, oldest first.
 func (r *Reader) shownIn(view string) []*Claim {
 	var shown []*Claim
-	for _, key := range r.facts.Keys(Claims, "view", view) {
+	keys := r.facts.Keys(Claims, "view", view)
+	r.facts.ReadRecordsAhead(Claims, keys)
+	for _, key := range keys {
 		if c := r.claim(key); c.IsActive() { // the index also lists what is purged, and copies of what is retracted
 			shown = append(shown, c)
 		}
