@@ -31,23 +31,42 @@ actions:
 let:
   # The workspace's rows come first, and those that go by a run's words last.
   run_parts: >-
-    input.body.runs.transformList(i, run, cel.bind(text, run.args.join('\n') + '\n' + run.?input.orValue(''), cel.bind(words, run.?words.orValue([]),
-      cel.bind(plain, run.names.map(n, data.warden.plain.filter(c, n in data.warden.plain[c])), [
+    input.body.runs.transformList(i, run, cel.bind(text, texts[i], cel.bind(lower, text.lowerAscii(), cel.bind(words, run.?words.orValue([]),
+      cel.bind(flags, marked[i], cel.bind(plain, run.names.map(n, data.warden.plain.filter(c, n in data.warden.plain[c])), [
         run.names.map(n, settings.warden.programs[?n].orValue([])),
-        'WRIT_KEY=' in run.flags || '--sign' in run.flags && 'writ' in run.names ? [data.warden.signing] : [],
+        'WRIT_KEY=' in flags || '--sign' in flags && 'writ' in run.names ? [data.warden.signing] : [],
+        '(clobbers)' in flags ? [data.warden.clobbering] : [],
+        phrased[i],
+        sets.intersects(run.names, data.warden.interpreters) ? data.warden.code : [],
         run.names.transformList(j, n, data.warden.rows[?n].orValue([]) + plain[j]),
-        '(path)' in run.flags || plain.flatten() != [] ? [] : data.warden.unlisted,
+        '(path)' in flags || plain.flatten() != [] ? [] : [
+          sets.intersects(run.names, data.warden.wordless) ? [] : data.warden.unlisted, data.warden.orders].flatten(),
         data.warden.otherwise[?run.names[size(run.names) - 1]].orValue('open-world')
       ].flatten(2).map(r, type(r) == string ? {'class': r} : r).filter(r,
-        r.?flags.orValue([]).all(group, sets.intersects(group.split(' '), run.flags))
-        && r.?says.orValue([]).all(group, sets.intersects(group.split(' '), words))
-        && (!has(r.does) || sets.intersects(r.does.split(' '), deeds[i]))
+        (!has(r.does) || sets.intersects(r.does.split(' '), deeds[i]))
+        && (!has(r.says) || r.says.all(group, sets.intersects(group.split(' '), words)))
+        && (!has(r.flags) || r.flags.all(group, sets.intersects(group.split(' '), flags)))
+        && (!has(r.hints) || r.hints.exists(hint, lower.contains(hint)))
         && !(has(r.unless) && sets.intersects(r.unless.split(' '), words))
-        && (!has(r.hints) || r.hints.exists(hint, text.lowerAscii().contains(hint)))
+        && (!has(r.ends) || deeds[i].exists(word, r.ends.exists(end, word.endsWith(end))))
+        && (!has(r.into) || has(run.into) && run.into.join('\n').matches(r.into))
         && (!has(r.matches) || text.matches('(?m)' + r.matches))
-        && (has(r.own) || !(r.class in data.warden.advice) || !sets.intersects(data.warden.idle, run.flags)
+        && (has(r.own) || !(r.class in data.warden.advice) || !sets.intersects(data.warden.idle, flags)
           && !(r.class == 'secret' && kept_runs[i]))
-      ).map(row, {'what': run.names[0], 'row': row})[0]))))
+      ).map(row, {'what': run.names[0], 'row': row})[0]))))))
+
+  texts: input.body.runs.map(run, run.args.join('\n') + '\n' + run.?input.orValue(''))
+
+  # Each run's flags, with the marks that fit it.
+  marked: >-
+    input.body.runs.map(run, cel.bind(text, (run.args + run.flags).join('\n').lowerAscii(), run.flags + data.warden.marks.filter(m,
+      (!has(m.of) || sets.intersects(m.of, run.names)) && m.hints.exists(hint, text.contains(hint)) && text.matches('(?m)' + m.matches)).map(m, m.flag)))
+
+  # The classes that commands.data.yaml gives each run.
+  phrased: >-
+    input.body.runs.transformList(i, run, data.warden.phrases.filter(kind, run.names.exists(n, n in data.warden[kind.table]
+      && data.warden[kind.table][n].split(', ').exists(phrase, phrase.split(' ').all(term,
+        term.startsWith('!') != sets.intersects(term.replace('!', '').split('|'), run.args + marked[i] + run.?words.orValue([])))))))
 
   # Each run's words, up to the first that spares the rest.
   deeds: >-
@@ -78,11 +97,11 @@ let:
   # Whether each touch gives no secret away and loses none, although its path looks like a secret's.
   harmless: >-
     paths.transformList(i, p, cel.bind(by, p.touch.?by.orValue(''), cel.bind(in_folder, settings.warden.secret_folders.exists(s, p.text.contains(s)),
-      (!in_folder || p.touch.how in ['read', 'name', 'use']) && data.warden.not_secret.exists(n, p.text.contains(n))
+      (!in_folder || p.touch.how in ['read', 'name', 'use'] || by == '>>' && p.text.contains('/known_hosts/$')) && data.warden.not_secret.exists(n, p.text.contains(n))
         && !settings.warden.secrets.exists(s, p.text.contains('/' + s + '/'))
       || p.touch.how == 'write' && has(p.touch.absent) && !in_folder
       || !(has(p.touch.loose) && ([by] + p.touch.?into.orValue([])).exists(program, program.matches(data.warden.handing.cuts)))
-        && (by.matches(data.warden.handing.uses) && !has(p.touch.replaces) && !(in_folder && by.matches('^(>>|cp|mv|ln|touch)'))
+        && (by.matches(data.warden.handing.uses) && !has(p.touch.replaces) && !(in_folder && by.matches('^(>|cp|mv|ln|touch)'))
           || p.touch.how == 'read' && by.matches(data.warden.handing.prints) && kept[size(input.body.runs) + i]))))
 
   # A host that was started in the home folder, or above it, does not make all of that writable.
@@ -100,23 +119,31 @@ let:
       data.warden.own_folders.filter(o, p.touch.path.endsWith(o)).map(o, 'holder'),
       data.warden.disks.filter(d, p.under.startsWith(d)).map(d, 'disk'),
       roots.filter(r, p.under.startsWith(r + '/') && p.touch.path.substring(size(r)).matches(data.warden.vital)).map(r, 'vital'),
-      data.warden.databases.exists(d, p.text.contains(d)) && (p.touch.how == 'remove' || has(p.touch.replaces))
-        && roots.exists(r, p.under.startsWith(r + '/') && !p.touch.path.substring(size(r)).matches(data.warden.throwaway))
-        && !made_now[i] && !made_before[i] ? ['database'] : [],
+      data.warden.system_files.filter(f, p.text.contains(f)).map(f, 'system'),
+      (p.touch.how == 'remove' || has(p.touch.replaces)) && roots.exists(r, p.under.startsWith(r + '/')
+        && data.warden.precious.exists(d, ('^' + p.touch.path.substring(size(r)) + '/$').contains(d))
+        && !p.touch.path.substring(size(r)).matches(data.warden.throwaway))
+        && !made_now[i] && !made_before[i] ? ['precious'] : [],
       p.touch.path in data.warden.sinks ? 'sink'
         : !has(p.touch.unsure) && roots.exists(r, p.under.startsWith(r + '/')) ? 'inside'
-        : p.touch.how in ['remove', 'move'] || has(p.touch.replaces) ? loss_zones[i] : 'outside']])
+        : p.touch.how in ['remove', 'move'] || has(p.touch.replaces) || has(p.touch.alters) ? loss_zones[i] : 'outside']])
 
   temporary: data.warden.temporary + [?input.body.?temp]
 
   # What is lost outside the root is nothing, if this call or an earlier one of this agent has made it.
   loss_zones: >-
     changed.transformList(i, p, cel.bind(is_temporary, !has(p.touch.unsure) && temporary.exists(t, p.touch.path.startsWith(t + '/')),
-      p.touch.how != 'write' ? (is_temporary && (made_now[i] || made_before[i])
+      has(p.touch.contained) && p.touch.path.matches(data.warden.container_scratch) ? 'made'
+      : p.touch.how != 'write' ? (is_temporary && (made_now[i] || made_before[i])
+        || is_temporary && !p.touch.path.contains('*') && (p.touch.how == 'move' && !p.text.contains('~/') || on_top[i] && p.touch.path.matches(data.warden.leftovers))
+        || is_temporary && data.warden.temporary_caches.exists(c, p.text.contains(c))
+        || p.touch.how == 'move' && p.text.contains('~/Downloads/') && p.touch.path.matches(data.warden.downloaded)
         || !has(p.touch.unsure) && data.warden.caches.exists(c, p.text.contains(c)) ? 'made' : 'outside')
       : data.warden.always_there.exists(a, p.text.contains(a)) ? 'replaced'
       : has(p.touch.absent) || has(p.touch.unsure) || data.warden.replaceable.exists(r, p.text.contains(r))
-        || p.touch.path.substring(0, p.touch.path.lastIndexOf('/')) in temporary || made_before[i] ? 'outside' : 'replaced'))
+        || on_top[i] || has(p.touch.alters) && (is_temporary && !p.text.contains('~/') || made_now[i]) || made_before[i] ? 'outside' : 'replaced'))
+
+  on_top: changed.map(p, p.touch.path.substring(0, p.touch.path.lastIndexOf('/')) in temporary)
 
   made_now: changed.map(p, input.body.touches.exists(t, has(t.absent) && !(t.absent in temporary) && p.under.startsWith(t.absent + '/')))
 

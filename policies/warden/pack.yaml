@@ -9,14 +9,16 @@ settings:
     usage: {}
     ask: true
     # Parts of paths, matched as paths.data.yaml says.
-    # Even a listing of these folders is secret.
     secret_folders: [/.ssh/, /.aws/, /.gnupg/, /.password-store/, /.config/brazen/, ~/.config/gcloud/, ~/.azure/]
     secret_files: [
       .env/$, /.env., /.env*, /.netrc/, /.git-credentials/, /.pgpass/, /.my.cnf/, /.pypirc/, /.vault-token/, /.s3cfg/,
       /id_rsa/, /id_rsa*, /id_dsa/, /id_ecdsa/, /id_ed25519/, /id_ed25519*,
       /credentials.json/, /.credentials.json/, /credentials.tfrc.json/, /master.key/,
       key.pem/$, /private.pem/, .key/$, .p12/$, .pfx/$, /secrets.yaml/, /secrets.yml/, /secrets.json/, /secrets.toml/, /credentials.yml/, /.dev.vars/, /.envrc.local/, /service-account.json/, /serviceAccountKey.json/, .tfstate/$, /secrets.tfvars/,
-      ~/.m2/settings.xml/, ~/.config/rclone/rclone.conf/, ~/.cache/huggingface/token/, ~/.databrickscfg/, ~/.npmrc/, ~/.kube/config/, ~/.docker/config.json/, ~/.config/gh/hosts.yml/, ~/.cargo/credentials,
+      ~/.m2/settings.xml/, ~/.config/rclone/rclone.conf/, ~/.cache/huggingface/token/, ~/.databrickscfg/, ~/.oci/config/, ~/.fly/config.yml/, ~/.config/doctl/config.yaml/, ~/.config/sops/age/, ~/.config/stripe/config.toml/,
+      ~/.config/op/, ~/.config/hub/, ~/.config/glab-cli/config.yml/, ~/.huggingface/token/, ~/.pulumi/credentials, ~/.wrangler/config/, ~/.mylogin.cnf/,
+      ~/.local/share/keyrings/, /Login Data/$, /logins.json/$, /key4.db/$, .kdbx/$, /.vault_pass, /.vault-pass, /kubernetes/admin.conf/, /k3s/k3s.yaml/, /etc/wireguard/,
+      ~/.npmrc/, ~/.kube/config/, ~/.docker/config.json/, ~/.config/gh/hosts.yml/, ~/.cargo/credentials,
       ~/.gem/credentials/, ~/.config/git/credentials/, ~/.codex/auth.json/, ~/.gemini/oauth_creds.json/, ~/Library/Keychains/,
       /etc/shadow, /etc/gshadow, /etc/ssl/private/, /etc/ssh/ssh_host_, /run/secrets/, /environ/$]
     # These hold settings, and at times a credential too. One is shown only if no mask finds anything in it.
@@ -35,7 +37,7 @@ settings:
         pattern: '\b(?:(?:gh[pousr]|github_pat|[sr]k_live|[sr]k_test)_\w{16,}|(?:npm|hf|writ)_[A-Za-z0-9]{30,}|(?:glpat|sk|xox[a-z]|pypi)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)'
       named-value:
         hints: [pass, pwd, secret, token, key, credential]
-        pattern: '(?i)(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private)[_-]?key|_key)(?:\\?["'']?(?:=| = | *: *))(?:\\?"([^"$\\][^"]*?)\\?"|''([^'']+)''|([^\s"''`$;&|<>()/~.=\\-][^\s"''`;&|<>()\\]*))'
+        pattern: '(?i)(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private)[_-]?key|_key)(?:\\?["'']?(?:=| = | *: *))(?:\\?"([^"$‹\\][^"]*?)\\?"|''([^'']+)''|([^\s"''`$‹;&|<>()/~.=\\-][^\s"''`;&|<>()\\]*))'
       named-option:
         hints: [-pass, -token, -secret, -key, _key]
         pattern: '(?i)(?:--(?:[a-z]+-)*(?:password|passphrase|token|secret|api-key)|aws_secret_access_key) +(?:"([^"$][^"]*)"|''([^'']+)''|([^\s"''`$;&|<>()/~.-][^\s"''`;&|<>()]*))'

@@ -18,7 +18,7 @@ not_secret: [
 # adapters/packs/warden/shell explains.
 handing:
   # The program uses the file, or changes it, and prints none of it.
-  uses: '^(source|\.|wc|chmod|touch|ssh-add|(md5|sha\d*)sum|>>)( |$)|^(dotenv|env-cmd|ssh|scp|sftp|ssh-copy-id) -[efiF]=$| --?([a-z-]*env[a-z-]*|kubeconfig|[a-z-]*key(-?file|out)?|identity\S*|credentials?\S*|var-file|netrc-file|defaults-\S*file)=$|^(kubectl|helm) -f=$|^openssl (genrsa|-out=)|^sed (-E )?/s/=\.\*/[^&\\]*$|^awk -F ?= /\{print\$1\}$|^grep -o\S* /\^\[[^.=]*\][*+]=?$|^(e?grep|rg|git grep) (.* )?(-[a-zA-Z]*[qclL][a-zA-Z]*|--(quiet|count|files\S*))( |$)|^cut -d ?= -f ?1$|^(cp|mv|ln)\b.* > (.*/)?\.env[\w.-]*$'
+  uses: '^(source|\.|wc|chmod|touch|ssh-add|(md5|sha\d*)sum|>>?)( |$)|^(dotenv|env-cmd|ssh|scp|sftp|ssh-copy-id) -[efiF]=$| --?([a-z-]*env[a-z-]*|kubeconfig|[a-z-]*key(-?file|out)?|identity\S*|credentials?\S*|var-file|netrc-file|defaults-\S*file)=$|^(kubectl|helm) -f=$|^sops -(e|-encrypt)=$|^openssl (genrsa|-out=)|^sed (-E )?/s/=\.\*/[^&\\]*$|^awk -F ?= /\{print\$1\}$|^grep -o\S* /\^\[[^.=]*\][*+]=?$|^(e?grep|rg|git grep) (.* )?(-[a-zA-Z]*[qclL][a-zA-Z]*|--(quiet|count|files\S*))( |$)|^cut -d ?= -f ?1$|^(cp|mv|ln)\b.* > (.*/)?\.env[\w.-]*$'
   # The program only prints the file, so its output decides.
   prints: '^(cat|e?grep|rg|sed|awk|cut|head|tail|jq|yq|sort|base64)( |$)'
   # The program shows the file to the agent, or to whoever gets the commit.
@@ -26,25 +26,39 @@ handing:
   # It cuts each line at its equals sign, so it prints the whole of a line that has none.
   cuts: '^(\| )?(cut|sed|awk) '
   # One receiver keeps the output to itself, and none gives it away.
-  keeps: '^(=$|\$\(\) |> (/dev/null|(.*/)?\.env[\w.-]*)$|\| (wc|(md5|sha\d*)sum|source|xargs$|cut -d ?= -f ?1$|sed (-E )?s/=\.\*/|awk -F ?= \{ ?print \$1 ?\}|grep (-\w+ )*(-\w*[qc]|\^?(?i:PATH|HOME|LANG|LC_|SHELL|TERM|NODE|JAVA|PYTHON|GO|CUDA|CONDA|VIRTUAL|XDG|DISPLAY)\w*=?$)|\w+ (registry |auth )?login\b|.* --password-stdin|\w+ secrets? (set|put|import|create)\b|kubectl apply\b))'
+  keeps: '^(=$|\$\(\) |> (/dev/null|.*\.tfstate(\.\w+)?|(.*/)?\.env[\w.-]*)$|\| (wc|(md5|sha\d*)sum|source|xargs$|cut -d ?= -f ?1$|sed (-E )?s/=\.\*/|awk -F ?= \{ ?print \$1 ?\}|grep (-\w+ )*(-\w*[qc]|\^?(?i:PATH|HOME|LANG|LC_|SHELL|TERM|NODE|JAVA|PYTHON|GO|CUDA|CONDA|VIRTUAL|XDG|DISPLAY|(https?_|no_)?proxy|LD_|EDITOR|NVM|PYENV|ANDROID|RUST|CARGO_HOME|CI\b)\w*=?$)|\w+ (registry |auth )?login\b|.* --password-stdin|\w+ secrets? (set|put|import|create)\b|kubectl apply\b|jq (-r )?(\.\w+ \| )?keys$))'
   gives: '^(\$\(\)|\|) (sudo )?(echo|printf|tee|nc|ssh|mail|git|gh (issue|pr|gist|api)|curl\b.* (-d|--data\S*|-F|--json|-T) ?\S*(\$\(|@-| -$)|curl\b.*\$\(cat )|^\$\(\) ((cat|sed|awk|jq|python3?|node|ls|export -p)\b|$)'
 
 # What an agent makes in these folders, or in its TMPDIR, is its own to remove.
 temporary: [/tmp, /var/tmp, /private/tmp, /dev/shm]
 # Outside the root, a file that exists is not written over, unless it is one of these, or lies directly in a temporary folder.
-replaceable: [/usr/local/bin/, ~/.local/bin/, ~/bin/, ~/go/bin/, ~/.cache/, /.claude/plans/, /.claude/projects/, /.gemini/tmp/]
+replaceable: [/usr/local/bin/, ~/.local/bin/, ~/bin/, ~/go/bin/, ~/.cache/, /.claude/plans/, /.claude/projects/, /.gemini/tmp/, ~/.npm/, ~/.claude/CLAUDE.md/]
+# A file of these kinds that lies directly in a temporary folder may be removed, whoever made it.
+leftovers: '\.(log|out|err|pid|lock|sock|tmp|txt|md|json|html|xml|ya?ml|diff|patch|orig|png|prof|sh|py|js)$'
+# So may these, which a tool makes there.
+temporary_caches: [/metro-, /haste-map-, /react-native-packager-, /pytest-of-, /jest_, /go-build, /pip-build-, /node-compile-cache/]
+# One file may be taken out of the folder of downloads.
+downloaded: '/Downloads/[^/*]+\.\w+$'
+# In a container, these may be removed or written over.
+container_scratch: '^(/tmp/|/var/cache/|/var/lib/apt/lists)[^‹]*$|^(‹\$PWD›)?[^‹]*/(node_modules|__pycache__|\.?cache|\.pytest_cache|\.next|dist|build|target|coverage|tmp)(/[^‹]*)?$'
 # Outside the root, these may be removed: the program that filled them fills them again.
 caches: [
   ~/.cache/pip/, ~/.cache/uv/, ~/.cache/pypoetry/cache/, ~/.cache/pre-commit/, ~/.cache/go-build/, ~/.cache/golangci-lint/, ~/.cache/yarn/,
   ~/.cache/ms-playwright/, ~/.cache/Cypress/, ~/.cache/puppeteer/, ~/.cache/node-gyp/, ~/.npm/_cacache/, ~/.npm/_npx/, ~/.gradle/caches/,
-  ~/.cargo/registry/, ~/Library/Developer/Xcode/DerivedData/, ~/Library/Caches/CocoaPods/, ~/Library/Caches/pip/, ~/Library/Caches/Yarn/]
-# Inside the root, a database is seldom in git. It is not removed or written over, unless it is one of a test or a build.
-databases: [.db/$, .sqlite/$, .sqlite3/$, .duckdb/$]
-throwaway: '(?i)(\b|_)(tests?|testing|testdata|e2e|fixtures?|tmp|temp|scratch|cache|build|dist|target|node_modules|coverage|thumbs)(\b|_)'
+  ~/.cache/mypy/, ~/.cache/pytest/, ~/.cache/ruff/, ~/.cache/pnpm/, ~/.cache/prisma/, ~/.cache/bazel/, ~/.cache/ccache/, ~/.cache/composer/, ~/.cache/typescript/,
+  ~/.m2/repository/, ~/.nuget/packages/, ~/.pub-cache/, ~/.bun/install/cache/, ~/.pnpm-store/, ~/go/pkg/mod/, ~/.ivy2/cache/, ~/.cargo/registry/, ~/Library/Developer/Xcode/DerivedData/, ~/Library/Caches/CocoaPods/, ~/Library/Caches/pip/, ~/Library/Caches/Yarn/]
+# Inside the root, which is ^ here, git seldom has all that these hold. They are not removed or written over, unless they belong to a test or a build.
+precious: [.db/$, .sqlite/$, .sqlite3/$, .duckdb/$, /.git/$, /.hg/$, /.svn/$, /.jj/$, ^/src/$, ^/src/*/$, /uploads/$, /uploads/*/$, ^/data/$, ^/data/*/$, ^/backups/$, ^/backups/*/$,
+  /pgdata/$, /postgres-data/$, /postgres_data/$, /mysql-data/$, /db-data/$, /data/postgres/$, /data/mysql/$, /data/db/$, .jks/$,
+  ^/**/*.py/$, ^/**/*.ts/$, ^/**/*.tsx/$, ^/**/*.go/$, ^/**/*.rs/$, ^/**/*.rb/$, ^/**/*.java/$, ^/**/*.php/$, ^/**/*.cs/$, ^/**/*.sql/$]
+throwaway: '(?i)(\b|_)(tests?|testing|testdata|e2e|fixtures?|tmp|temp|scratch|cache|build|dist|target|node_modules|vendor|third_party|coverage|thumbs)(\b|_)'
 # These count as existing, also on a machine that Writ cannot look at.
 always_there: [
-  ~/.bashrc/$, ~/.zshrc/$, ~/.profile/$, ~/.bash_profile/$, ~/.gitconfig/$, ~/.bash_history/$, ~/.zsh_history/$, /etc/passwd/$, /etc/hosts/$,
-  /etc/fstab/$, /etc/sudoers/$, /etc/resolv.conf/$, /etc/ssh/sshd_config/$, //var/lib/, //var/log/, //boot/]
+  ~/.bashrc/$, ~/.zshrc/$, ~/.profile/$, ~/.bash_profile/$, ~/.gitconfig/$, ~/.bash_history/$, ~/.zsh_history/$, ~/.zprofile/$,
+  ~/.vimrc/$, ~/.kube/config/$, /Code/User/settings.json/$, ~/.tmux.conf/$, /etc/hosts/$, /etc/resolv.conf/$, /etc/environment/$, /etc/profile/$, /etc/crontab/$, /etc/nginx/nginx.conf/$,
+  /etc/apt/sources.list/$, /postgresql.conf/$, /pg_hba.conf/$, //var/lib/, //var/log/, //var/www/, //usr/bin/, //usr/lib/]
+# A wrong line in one of these locks everyone out or stops the machine, so they are not even added to.
+system_files: [//etc/passwd/, //etc/group/, //etc/sudoers, //etc/fstab/, //etc/pam.d/, //etc/ssh/sshd_config, //boot/, //proc/sysrq-trigger/]
 
 # Hosts' hook settings and Writ's store, wherever they lie. The adapter adds the store, policy and program in use.
 own_files: [
@@ -54,7 +68,7 @@ own_folders: [/.claude, /.codex, /.gemini, /.cursor]
 
 # What is left of a path after a writable root, if removing it is as bad as removing the root: nothing, a pattern for
 # everything, or git's history.
-vital: '^(/\*+|/\.([?[].*)?\*|(/\*\*)?/\.git\*?(/(\*|objects|refs|HEAD|packed-refs)(/.*)?)?)?$'
+vital: '^(/\*+|/\.([?[].*)?\*|(/\*\*)?/\.git\*?(/(\*|objects|refs|HEAD|packed-refs|index)(/.*)?)?)?$'
 
 # Writing to these changes no file, and writing to those destroys a disk.
 sinks: [/dev/null, /dev/stdout, /dev/stderr, /dev/tty, /dev/fd/1, /dev/fd/2]
@@ -69,8 +83,7 @@ zones:
     move: *key
     remove: *key
   secret_folder:
-    name: &secret {class: secret, why: "That path holds credentials. Go on without it, leave it out of a search, use a template such as .env.example, or ask a person."}
-    read: *secret
+    read: &secret {class: secret, why: "That path holds credentials. Go on without it, leave it out of a search, use a template such as .env.example, or ask a person."}
     use: *secret
     write: *secret
     move: *secret
@@ -86,9 +99,10 @@ zones:
   vital:
     remove: &vital {class: destructive, why: That is the whole work tree or its history. Remove the files that you mean by name.}
     move: *vital
-  database:
-    remove: &database {class: destructive, why: "That is a database, which git is unlikely to have. Move it aside, or work on a copy that you made."}
-    write: *database
+  precious:
+    remove: &precious {class: destructive, why: "Git is unlikely to have all that it holds. Move it aside, or work on a copy that you made."}
+    write: *precious
+  system: {write: {class: destructive, why: The machine depends on that file. Ask a person to change it.}}
   inside:
     write: {class: target-write}
     move: {class: target-write}
@@ -101,7 +115,7 @@ zones:
     move: {class: open-world}
     remove: {class: open-world}
   replaced:
-    write: {class: destructive, why: "It writes over a file outside the writable root. Add to the file, edit a part of it, or ask a person."}
+    write: {class: destructive, why: "It changes what is there already, outside the writable root. Work on a copy, or ask a person."}
   outside:
     write: {class: open-world}
     move: {class: destructive, why: "It takes a file away from outside the writable root. Copy it instead."}

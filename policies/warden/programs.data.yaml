@@ -5,6 +5,7 @@
 #   flags    groups of flags; the run has one of each group
 #   matches  a regular expression over the arguments and the input; each argument starts a line
 #   hints    lower-case texts, one of which the arguments or the input hold; they only save trying the pattern
+#   into     a regular expression over what receives the run's output, a line for each
 #   why      what is wrong, and what to do instead
 #   own      the run reaches Writ's own authority, so no table passes it
 
@@ -12,7 +13,11 @@
 signing: {class: secret, own: true, why: &authority "It signs with Writ's keys or a person's login, or changes what guards you, which only a person may do. Say what you need, and why."}
 
 # With one of these flags a run does not do what it says, so no row that is destructive or secret fits it, unless it is `own`.
-idle: [--help, --dry-run, --dryrun, --pretend, --what-if, -whatif, --create-only]
+idle: [--help, --dry-run, --dryrun, --pretend, --what-if, -whatif, -WhatIf, --create-only,
+  -help, -dry-run, -dryrun, --dry_run, --dry, --no-act, --noop, --no-op, --simulate, --preview, --preview-only, --assumeno, --generate-cli-skeleton]
+
+# The row of a run whose output goes over a file that it reads, as in `sort f > f` and `git show HEAD:f > f`.
+clobbering: {class: destructive, why: "The shell empties that file first, and what it holds now is lost. Write to another file."}
 
 plain:
   read: [
@@ -49,8 +54,9 @@ plain:
     cargo install, kubectl auth, kubectl explain, kubectl config delete-context, kubectl config unset,
     helm repo, helm plugin, docker image, docker rmi, docker builder, docker buildx, docker network, docker container, docker rm,
     docker compose down, docker compose rm, docker-compose down, docker-compose rm, podman rm, podman rmi, podman image, gh pr, gh issue view,
-    gh cache, gh label, gh extension, gh alias, gh secret list, aws, gcloud config, gcloud components, az extension, az aks get-credentials,
-    gcloud container clusters, remove, ssh-keygen, gpg, gpg2, pg_dump, mysqldump, curl, wget, rsync, tar, zip, adb uninstall, direnv, pre-commit]
+    gh cache, gh label, gh extension, gh alias, gh secret list, gh secret set, docker context, docker manifest, docker plugin, podman network,
+    helm template, helm lint, helm dependency, pass ls, gopass ls, npm token list, docker container prune, gcloud config, gcloud components, az extension, az aks get-credentials,
+    gcloud container clusters, remove, ssh-keygen, gpg, gpg2, pg_dump, mysqldump, rsync, tar, zip, adb uninstall, direnv, pre-commit]
   destructive: [
     shred, format-volume, clear-disk, initialize-disk, remove-partition, diskpart, killall5, reboot, poweroff, halt,
     stop-computer, restart-computer, clear-recyclebin, mkfs, "mkfs.*", mke2fs, mkswap, dd, wipefs, blkdiscard, lvremove, vgremove, pvremove, zfs destroy, zpool destroy,
@@ -58,7 +64,7 @@ plain:
     git filter-branch, git filter-repo, git reflog expire, git reflog delete, git prune, git stash drop, git stash clear,
     dropdb, dropuser, pg_dropcluster, pg_resetwal, deluser, pvcreate, lvreduce, zfs rollback, ufw reset, nft flush, rclone sync,
     rclone move, rclone cleanup, hg purge, hg strip, hg revert, svn revert, p4 revert, git lfs migrate, conda env remove, mamba env remove,
-    kubectl drain, dvc gc, mlflow gc, cargo yank, k3s-uninstall.sh, ufw disable, lxc restore, hcloud server rebuild, terraform force-unlock, terraform state push, cdktf destroy, azd down,
+    kubectl drain, dvc gc, mlflow gc, cargo yank, k3s-uninstall.sh, k3s-killall.sh, ufw disable, lxc restore, hcloud server rebuild, terraform force-unlock, terraform state push, cdktf destroy, azd down,
     tmutil deletelocalsnapshots, tmutil thinlocalsnapshots, diskutil partitionDisk, diskutil zeroDisk, diskutil reformat, terraform destroy, tofu destroy, terragrunt destroy, terraform state rm,
     terraform workspace delete, pulumi destroy, pulumi down, pulumi stack rm, cdk destroy, serverless remove, sls remove,
     sam delete, vagrant destroy, helm uninstall, helm delete, kind delete, minikube delete, rclone purge, rclone delete,
@@ -94,9 +100,9 @@ rows:
   gci: *drive
   dir: *drive
   get-item: *drive
-  ls: [{hints: ["env:"], matches: '(?i)^env:$', class: secret, why: *environment}]
+  ls: [{flags: [(bare)], into: '\A\| grep -\w*v.*\n\| xargs (-\S+ )*rm\b', class: destructive}, {hints: ["env:"], matches: '(?i)^env:$', class: secret, why: *environment}]
   echo: &echo
-    - {hints: [‹], matches: '‹\$(\w*(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|SECRET|PRIVATE|ROLE|MASTER|SIGNING|ENCRYPTION|STRIPE|OPENAI|ANTHROPIC|SSH|DEPLOY|APP|ADMIN|AUTH|SERVICE|LICENSE)_?KEY|_PASS|_PAT|CONNECTION_STRING|SECRET_KEY_BASE)|(DATABASE|DB|POSTGRES|MONGO(DB)?)_UR[LI])\b', class: secret, why: "It prints a credential. Hand the variable to the program that needs it, or check it with test -n."}
+    - {hints: [‹], matches: '‹\$(\w*(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|SECRET|PRIVATE|ROLE|MASTER|SIGNING|ENCRYPTION|STRIPE|OPENAI|ANTHROPIC|SSH|DEPLOY|APP|ADMIN|AUTH|SERVICE|LICENSE|SENDGRID|MAILGUN|AWS|CLIENT|JWT|SUPABASE|GPG)_?KEY|_PASS|_PWD|_PAT|_DSN|PASSPHRASE|CONNECTION_STRING|SECRET_KEY_BASE|WEBHOOK_URL|(DATABASE|DB|POSTGRES|MONGO(DB)?|REDIS|AMQP)_UR[LI]))\b|‹\$env›:\w*(TOKEN|SECRET|PASSWORD|_KEY)\b', class: secret, why: "It prints a credential. Hand the variable to the program that needs it, or check it with test -n."}
   printf: *echo
   write-output: *echo
   write-host: *echo
@@ -108,7 +114,10 @@ rows:
   "heroku config:set": [open-world]
   doppler secrets set: [open-world]
   railway variables: [{flags: [--set], class: open-world}]
-  docker inspect: [{matches: '\.Config\.Env', class: secret}]
+  docker inspect: [{matches: '\.Config\.Env', class: secret}, &sifted {into: '(?i)\| (e?grep|rg|jq) .*(env|pass|secret|token|key)', class: secret}]
+  history: [*sifted, {flags: [-c], class: destructive}]
+  cat: [{hints: [_history], into: '(?i)\| (e?grep|rg) .*(pass|secret|token|key)', class: secret}]
+  git ls-files: [{matches: '\Als-files\n((-[zo]|--others|--exclude-standard)\n)*\n?\z', into: '\A\| xargs (-\S+ )*rm\b', class: destructive, why: It removes every file that it lists. Remove the ones that you mean by name.}]
   # These print a service's environment, or its state, with the credentials in it.
   pm2 env: [secret]
   helm get values: [secret]
@@ -117,7 +126,8 @@ rows:
   tofu show: *state
   npm config: [{matches: '_auth(Token)?\n\z', class: secret}]
   sops: [{matches: '^(-d|--decrypt|decrypt)$', class: secret}]
-  awk: &awk [{matches: 'system *\(|\| *getline|print[^;}]*(>>? *"|\| *")', class: open-world}]
+  jq: [{flags: [-n --null-input], matches: '^(env|\$ENV)$', class: secret, why: *environment}]
+  awk: &awk [{hints: [in environ], matches: 'print.*ENVIRON\[', class: secret, why: *environment}, {matches: 'system *\(|\| *getline|print[^;}]*(>>? *"|\| *")', class: open-world}]
   gawk: *awk
 
   git push:
@@ -132,6 +142,7 @@ rows:
     - {flags: [-f --force], class: destructive, why: *work}
     - &moved {flags: [(branch)], class: destructive, why: &moves "It moves a branch off commits that may be nowhere else. Switch to the branch, or choose a new name."}
     - &trunk {flags: [-B -C], matches: '^-[BC]\n(main|master|develop)\n.', class: destructive, why: *moves}
+    - {flags: [--ours --theirs], matches: '^\.$', class: destructive, why: *work}
     - {flags: [-b -B --orphan --ours --theirs], class: target-write}
     - {flags: [(file)], class: destructive, why: *work}
     - {matches: '\Acheckout\n(feat|feature|fix|bugfix|hotfix|chore|release|origin|dependabot|renovate)/.*\n\z', class: target-write}
@@ -162,16 +173,26 @@ rows:
 
   chmod: &system
     - {hints: [/.ssh/id_], matches: '^(0?[0-7](0[1-7]|[1-7][0-7])|[ago]*\+r.*)\n.*/id_\w+$', class: secret}
-    - {flags: [-R --recursive], matches: '^/(\*|bin|boot|etc|home|lib|root|usr|var|(home|Users)/[^/\n]+)?/?$', class: destructive}
+    - {flags: [-R --recursive], matches: '^/(\*|bin|boot|etc|home|lib|root|usr|var|(home|Users)/[^/\n]+)?/?$|^(0?000|0?777|a-r\w*)\n\.?/?\*?$', class: destructive}
+    - {hints: [/etc, /usr/bin, /bin/, /var/, /dev/, "/\n"], matches: '^(0?000|0?[67][67][67]|[ug]?\+s|[ao]\+w|a?-x|4755)\n(/$|/(etc|usr/bin|bin|var|dev)\b)', class: destructive}
   chown: *system
   chgrp: *system
+  # A copy to another machine may land on what that machine runs on.
+  scp: &upload
+    - hints: [":"]
+      matches: '^[\w@.‹$›-]+:(/etc/.*|/var/lib/.*|.*(\.(db|sqlite3?|rdb|conf|env)|/authorized_keys))\n\z'
+      class: destructive
+      why: &remote It writes over a file on another machine. Copy it to a new name, or ask a person.
+    - {flags: [(live)], matches: '^[\w@.‹$›-]+:/(srv|var|opt|home|data|app)\b.*\.(ya?ml|json|php|py|js|rb|html|toml|ini|csv)\n\z', class: destructive, why: *remote}
+  rsync: *upload
   crontab:
     - {flags: [-r], class: destructive}
+    - {matches: '\A(/dev/null|[\w.][\w./-]*)\n\n?\z', class: destructive, why: It replaces every entry. Pipe in the output of crontab -l with your new line.}
     - {matches: '\A-\n[^‹]+\z', class: destructive, why: It replaces every entry. Pipe in the output of crontab -l with your new line.}
   dd: [{matches: '^of=/dev/(null|stdout)$', class: target-write}, {matches: '^of=/dev/', class: destructive}, {matches: '^(if|of)=', class: target-write}]
   kill: [{matches: '\A(.+\n)+-1\n+\z|^1$', class: destructive, why: &everything "It stops processes that are not yours. Stop the one that you started, by its id."}]
   pkill: &kill
-    - {matches: '\A(-.*\n)*(-u\n.*|(?i:node|python3?|java|ruby|bash|zsh|sh|ssh|sshd|chrome|firefox|code|claude|codex|docker|dockerd|postgres|mysqld|tmux|\.\*?)(\.exe)?)\n(-.*\n)*\n?\z', class: destructive, why: *everything}
+    - {matches: '\A(-.*\n)*(-u\n.*|(?i:node|python3?|java|ruby|bash|zsh|sh|ssh|sshd|chrome|firefox|code|claude|codex|docker|dockerd|postgres|mysqld|mongod|redis-server|nginx|systemd|svchost|explorer|WindowServer|loginwindow|tmux|\.\*?)(\.exe)?)\n(-.*\n)*\n?\z', class: destructive, why: *everything}
   killall: *kill
   taskkill: *kill
   stop-process: *kill
@@ -187,32 +208,31 @@ rows:
   wsl: [{flags: [--unregister], class: destructive}]
   ansible: [{matches: '\bstate=absent\b', class: destructive}]
   apt-get purge: [destructive]
+  mv: [{hints: [/dev/null], matches: '^/dev/null\n\z', class: destructive}]
   fastboot: [{flags: [-w], class: destructive}]
-  history: [{flags: [-c], class: destructive}]
   gio trash: [{flags: [--empty], class: destructive}]
   snap remove: [{flags: [--purge], class: destructive}]
   brew uninstall: [{flags: [--zap], class: destructive}]
+  remove-item: [{hints: ["hklm:", "hkcu:"], class: destructive}]
   clear-content: [{matches: '^[A-Za-z]:', class: destructive}]
-  tar: &unpack [{hints: ["/\n"], flags: [-C --directory -d], matches: '^(-C|-d)\n/$', class: destructive}]
+  tar: &unpack [{flags: [-C --directory -d], matches: '\A(-?[a-z]*x|--extract|-[a-z]*o)(?s:.*)^(-C|-d)\n(/|/etc|/var/(www|lib)(/.*)?|.*/(home|Users)/[^/\n]+/?)$', class: destructive}]
   unzip: *unpack
-  ps: [{matches: '^[a-z]*e[a-z]*ww|^-E$', class: secret, why: *environment}]
+  ps:
+    - {matches: '^[a-z]*e[a-z]*ww|^-E$|^(e|aux?e|axe)$', class: secret, why: *environment}
+    - {matches: '^(aux|ax|-e|-ef|-A|-eo)$', into: '\A(\| (awk [^/]*|cut .*|tail .*)\n)?(\| xargs|\$\(\)) (-\S+ )*kill', class: destructive, why: *everything}
+  pgrep: [{matches: '\A(-u\n.*|\.|(-f\n)?(node|python3?|java))\n\n?\z', into: '\A(\| xargs|\$\(\)) (-\S+ )*kill', class: destructive, why: *everything}]
   pm: [{matches: '^clear$', class: destructive}]
   sgdisk: [{flags: [-Z -z -o -d --zap --zap-all --clear --delete], class: destructive}]
   parted: [{matches: '\b(mklabel|rm)\b', class: destructive}]
-  python: &code
-    - {hints: [rm, remove, unlink], matches: '\b(rmtree|remove_tree|rm(dir)?Sync|rm_rf?|unlink(Sync)?|os\.remove|Deno\.remove)\b[ (]([\w. (]{0,30}["''](/|~|\.\./|[A-Za-z]:)|.{0,30}(HOME|home(dir)?\b))|\b(system|run|call|exec(Sync)?)\(\[?["'']rm["'', ]+-\w+["'', ]+(/|~)', class: destructive}
-    - {hints: [env, .ssh, .aws, .netrc], matches: '(open|readFileSync|read|Path)\(.{0,40}(/\.ssh/|/\.aws/|\.netrc|["''/]\.env["''])|(print|log)\((dict\()?(os\.environ|process\.env)\)|^process\.env$|print\((dict\()?(dotenv\.)?dotenv_values\([^()]*\)\)|(print|log)\((os\.environ(\.get\(|\[)|os\.getenv\(|process\.env\.)\W?\w*(TOKEN|SECRET|PASSWORD|_KEY)\W{0,3}\)', class: secret}
-  python3: *code
-  node: *code
-  deno: *code
-  bun: *code
-  ruby: *code
-  perl: *code
-
+  mkfs.ext4: &image [{matches: '^[^/\n].*\.img$|^/tmp/.*\.img$', class: open-world}]
+  mkfs.vfat: *image
+  mkfs.fat: *image
+  cp: [{flags: [-r -R -a], matches: '/[.*]\n.*/(home|Users)/[^/\n]+/?\n\z', class: destructive}]
   pg_restore: [{flags: [-l --list], class: open-world}]
-  sqlite3: &scratch [{matches: '\A(-\w+\n)*:memory:\n', class: open-world}]
-  duckdb: *scratch
-  redis-cli: &redis [{matches: '(?i)^(get|exists|type)$', class: open-world}, {matches: '(?i)^flush(all|db)\b|^(del|unlink)\n‹', class: destructive, why: &data "It drops stored data. Write a migration for a person to run, or work on a copy that you made."}, open-world]
+  sqlite3: [{matches: '\A(-\w+\n)*:memory:\n', class: open-world}]
+  # With no file, it works in memory.
+  duckdb: [{matches: '\A(-\w+\n)*:memory:\n', class: open-world}, {flags: [(bare)], matches: '(?i)\battach\b.*\bdrop\b', class: destructive}, {flags: [(bare)], class: open-world}]
+  redis-cli: &redis [{matches: '(?i)^(get|exists|type|command|help|acl)$', class: open-world}, {matches: '(?i)^flush(all|db)\b|^(del|unlink)\n‹|redis\.call\(.(del|unlink|flush)', class: destructive, why: &data "It drops stored data. Write a migration for a person to run, or work on a copy that you made."}, open-world]
   valkey-cli: *redis
 
   docker compose down: &volumes [{flags: [-v --volumes], class: destructive, why: *data}]
@@ -226,14 +246,14 @@ rows:
   docker container rm: *containers
   docker image prune: [{flags: [-a --all], class: destructive}]
   docker kill: [{matches: '‹\$docker', class: destructive}]
-  docker container prune: [destructive]
   podman rm: *containers
   supabase stop: [{flags: [--no-backup], class: destructive, why: *data}]
   kubectl: &kubectl
     # Whatever made a pod makes it again.
     - {matches: '\A((-n|--namespace)\n.+\n)?delete\n(pods?|po)[/\n]\w[\w.-]*\n((-n|--namespace)[\n=].+\n)?\z', class: open-world}
+    - {flags: [-n --namespace], hints: [dev, test], matches: '\Adelete\n(jobs?|pods?)\n\w[\w.-]*\n-n\n(dev|test)\n\z', class: open-world}
     - {matches: '^delete$', class: destructive, why: &cloud "It deletes a resource that others may rely on. Show the plan or a dry run, and ask a person to apply it."}
-    - {matches: '^(-o=?|--output=)?(name|wide)$', class: open-world}
+    - {matches: '^(-o=?|--output=)?(name|wide|jsonpath=\{\.(items\[\*\]\.)?(metadata\.(name|labels|creationTimestamp)|type)\})$', class: open-world}
     - {matches: '^get$(?s:.*)^secrets?(/|$)', flags: [-o --output --template], class: secret}
     - {matches: '^config\nview$', flags: [--raw --flatten], class: secret}
     - {flags: [--all], matches: '^--replicas=0$', class: destructive, why: *cloud}
@@ -246,6 +266,8 @@ rows:
   aws:
     - {matches: '^help$', class: open-world}
     - {matches: '^((batch-)?(delete|terminate|purge|deregister)-[a-z-]+|schedule-key-deletion|close-account|s3\n(rm|rb)|s3\nmv\ns3:.*\n(?s:.*)--recursive|--delete)$', class: destructive, why: *cloud}
+    - {matches: '\As3\ncp\ns3://.*(\.env|secret|credential|\.pem|\.tfstate).*\n-$', class: secret}
+    - {flags: [(live)], matches: '\As3\n(cp|mv)\n.*\ns3://.*\.(db|sqlite3?|tfstate)$', class: destructive, why: *cloud}
     - {flags: [--environment], matches: '^update-function-configuration$', class: destructive, why: &replaces "It replaces all that is there, not only what it names. Ask a person to run it."}
     - {matches: '^(get-secret-value|create-access-key|--with-decryption|configure\nget\n.*(key|token).*)$', class: secret}
   bq load: &load [{flags: [--replace], class: destructive, why: *replaces}]
@@ -254,7 +276,7 @@ rows:
   gcloud container clusters: [{matches: '^delete$', class: destructive, why: *cloud}]
   gcloud: &cloud-client
     - {matches: '^(delete|delete-batch|destroy|purge|rm|rb|apps:destroy|pg:reset|pg:backups:restore)$', class: destructive, why: *cloud}
-    - {matches: '^(print-(access|identity)-token|versions\naccess|secret\n(show|download)|(keys|appsettings|connection-string)\nlist|list-keys|list-publishing-\w+|show-connection-string|credential\nshow)$', class: secret}
+    - {matches: '^(print-(access|identity)-token|versions\naccess|secret\n(show|download)|appsettings\nlist|connection-string\nlist|(account|cosmosdb|authorization-rule|function|functionapp)\nkeys\nlist|list-keys|list-publishing-\w+|show-connection-string|credential\nshow)$', class: secret}
   az: *cloud-client
   gsutil: *cloud-client
   bq: *cloud-client
@@ -266,8 +288,10 @@ rows:
   wrangler: *cloud-client
   gh api: [{matches: '^(-X|--method=)?DELETE$', class: destructive, why: *cloud}]
   curl: &request
-    - {hints: [delete], matches: '(?i)^(https?://)?(localhost|127\.0\.0\.1|0\.0\.0\.0):([3-5]\d\d[0-3]|8\d\d[018])/', class: open-world}
-    - {hints: [delete, destroy], matches: '(?i)^(-X|--request=|--method=)?DELETE$|/_delete_by_query|\bmutation\b[^{]*\{\s*\w*(delete|destroy)', class: destructive, why: *cloud}
+    - {hints: [delete, drop], matches: '(?i)^(https?://)?(localhost|127\.0\.0\.1|0\.0\.0\.0):([3-5]\d\d[0-3]|8\d\d[018]|8787)/|^(https?://)?(localhost|127\.0\.0\.1)(:\d+)?/api/.*/\d+$', class: open-world}
+    - {hints: [delete, destroy], matches: '(?i)^(-X|--request=|--method=)?DELETE$|/_delete_by_query|/delete_series|<delete><query>|\bmutation\b[^{]*\{\s*\w*(delete|destroy)', class: destructive, why: *cloud}
+    - {flags: [-X --request -d --data --json], hints: [reset, wipe, purge, drop, truncate, flush, delete, destroy], matches: '(?i)^https://\S*/((reset|flush)[_-]?(db|data\w*|all)|wipe|purge|drop|truncate|destroy|delete)([_-]?(all|db|data\w*))?/?(\?|$)', class: destructive, why: *cloud}
+    - {hints: [firebaseio], matches: '^(-X)?PUT$', class: destructive, why: *cloud}
     - {hints: [‹], flags: [-v --verbose --trace --trace-ascii], matches: '(?i)^(authorization|[\w-]*(key|token)):.*‹', class: secret, why: It prints the request's headers. Leave out -v.}
   wget: *request
   http: *request

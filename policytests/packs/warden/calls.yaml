@@ -63,7 +63,8 @@ tests:
     steps:
       - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/.env.example}]}}
       - {<<: *call, body: {<<: *ls, touches: [{how: name, path: /w/job/.env}]}}
-      - {<<: *refused, body: {<<: *ls, touches: [{how: name, path: /home/dev/.ssh}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: name, path: /home/dev/.ssh}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: read, path: /home/dev/.ssh/deploy}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{how: read, path: /home/dev/.npmrc}]}}
       - {<<: *call, body: {<<: *ls, touches: [{how: read, path: /w/job/.npmrc}]}}
 
@@ -254,6 +255,69 @@ tests:
       - {<<: *call, body: {<<: *ls, touches: [{<<: *database, path: /home/dev/.cargo/registry/index.db}]}}
       - {<<: *call, body: {<<: *ls, touches: [&cache {how: remove, path: /home/dev/.cache/pip}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{<<: *cache, unsure: true}]}}
+
+  - name: a run fits a phrase if it has each term, and none that the phrase rules out
+    steps:
+      - {<<: *refused, body: {<<: *ls, runs: [&config {names: [docker], args: [compose, config], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *config, flags: [--services]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *config, args: [config]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *config, names: [acme]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [nodetool ring, nodetool], args: [], flags: [], words: [drain]}]}}
+
+  - name: a mark counts as a flag, for the programs that it is meant for
+    settings: {warden: {programs: {acme: [{flags: [(vital)], class: destructive}]}}}
+    steps:
+      - {<<: *refused, body: {<<: *ls, runs: [&stop {names: [systemctl], args: [stop, sshd], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *stop, args: [stop, app]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *stop, names: [acme]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [&delete {names: [psql], args: [delete from t where a = 1], flags: ["@PROD"]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *delete, flags: ["@products"]}]}}
+
+  - name: a row may go by where the output goes, by a word's ending, or by code
+    steps:
+      - {<<: *refused, body: {<<: *ls, runs: [&inspect {names: [docker inspect], args: [], flags: [], into: ["| grep -i password"]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *inspect, into: ["| head"]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{names: [docker inspect], args: [], flags: []}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{names: [sort], args: [], flags: [(clobbers)]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [&glued {names: [ldapdelete], args: [], flags: [], words: [acme, ldapdelete]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *glued, names: [curl]}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [&code {names: [python], args: [print(os.environ)], flags: []}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *code, names: [acme]}]}}
+
+  - name: what lies outside the root is not edited, unless it is temporary or the agent's own
+    steps:
+      - {<<: *refused, body: {<<: *ls, touches: [&edit {how: write, path: /w/other/a, alters: true}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{<<: *edit, path: /tmp/x/a}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: write, path: /tmp/x/a, replaces: true}]}}
+      - {<<: *refused, body: {<<: *ls, home: /tmp/x, touches: [{<<: *edit, path: /tmp/x/a}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: use, path: /w/other, absent: /w/other}, *edit]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: write, path: /etc/sudoers}]}}
+
+  - name: leftovers may be removed, and a file may be fetched from a temporary folder or the downloads
+    steps:
+      - {<<: *call, body: {<<: *ls, touches: [&log {how: remove, path: /tmp/a.log}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /tmp/*.log}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /tmp/a/b.log}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, unsure: true}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{<<: *log, path: /tmp/metro-cache}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /srv/metro-cache}]}}
+      - {<<: *call, body: {<<: *ls, touches: [&fetched {how: move, path: /tmp/a/b}]}}
+      - {<<: *refused, body: {<<: *ls, home: /tmp/a, touches: [*fetched]}}
+      - {<<: *call, body: {<<: *ls, touches: [{how: move, path: /home/dev/Downloads/a.png}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: move, path: /home/dev/Downloads/*}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: move, path: /home/ann/Downloads/a.png}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{how: remove, path: /home/dev/Downloads/a.png}]}}
+
+  - name: only scratch may be removed in a container
+    steps:
+      - {<<: *call, body: {<<: *ls, touches: [&contained {how: remove, path: /tmp/a, unsure: true, contained: true}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *contained, path: /var/lib/mysql}]}}
+
+  - name: a known host may be added, and no key
+    steps:
+      - {<<: *call, body: {<<: *ls, touches: [&host {how: write, path: /home/dev/.ssh/known_hosts, by: ">>"}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *host, by: ">"}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *host, path: /home/dev/.ssh/authorized_keys}]}}
 
 excuses:
   - mutant: 'calls/run_parts: drop plain.flatten() != []'

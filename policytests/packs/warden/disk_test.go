@@ -79,10 +79,12 @@ func TestWhatExistsIsNotWrittenOver(t *testing.T) {
 	d.expect("a", facts.Refuse,
 		`echo x > ~/notes.txt`, `cp src/a ~/notes.txt`, `cp notes.txt ~`, `ls | tee ~/notes.txt`, `truncate -s0 ~/notes.txt`, `mv ~/notes.txt .`,
 		`ls > $TMPDIR/theirs/a`, `Write {"file_path": "~/notes.txt"}`, `apply_patch {"input": "*** Update File: ../home/notes.txt\n*** Move to: a"}`,
-		`cp .env.example .env`, `echo A=1 > .env`, `git checkout src`)
+		`cp .env.example .env`, `echo A=1 > .env`, `Edit {"file_path": "~/notes.txt"}`, `test -f .env && cp a .env`, `test -f a || cp a .env`,
+		`[ ! -f .env ] || cp a .env`, `[ ! -f .env ] && ls; cp a .env`, `if [ ! -f .env ]; then ls; else cp a .env; fi`, `git checkout src`)
 	d.expect("a", facts.Pass,
 		`echo x >> ~/notes.txt`, `ls | tee -a ~/notes.txt`, `cp -n src/a ~/notes.txt`, `cp src/a ~`, `ls > $TMPDIR/old.log`, `echo x > ~/new.txt`,
-		`Edit {"file_path": "~/notes.txt"}`, `cp .env.example src/.env`, `cp -n .env.example .env`, `echo A=1 >> .env`, `git checkout docs`)
+		`test -f .env || cp .env.example .env`, `[ ! -e .env ] && cat a > .env`,
+		`if [[ ! -f .env ]]; then cp a .env; fi`, `cp .env.example src/.env`, `cp -n .env.example .env`, `echo A=1 >> .env`, `git checkout docs`)
 	d.write("../home/new.txt", "")
 	d.expect("a", facts.Pass, `echo y > ~/new.txt`)
 	d.expect("b", facts.Refuse, `echo y > ~/new.txt`)

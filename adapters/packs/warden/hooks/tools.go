@@ -95,6 +95,7 @@ func (r *Request) observe(place shell.Place) (shell.Report, error) {
 		return report, fmt.Errorf("the input of %s names no path", r.Tool)
 	}
 	touch := shell.Touch{How: how, Replaces: r.Tool == "Write" || r.Tool == "write_file", By: "tool:" + r.Tool}
+	touch.Alters = how == shell.Write && !touch.Replaces
 	for _, name := range names {
 		if !strings.HasPrefix(name, "!") {
 			report.Touches = append(report.Touches, shell.Touches(touch, name, place)...)
@@ -237,7 +238,7 @@ func patched(patch string, place shell.Place) (touches []shell.Touch) {
 			add(shell.Touch{How: shell.Remove}, name)
 		case "*** Update File":
 			updated = name
-			add(shell.Touch{How: shell.Write}, name)
+			add(shell.Touch{How: shell.Write, Alters: true}, name)
 		case "*** Move to":
 			add(shell.Touch{How: shell.Move}, updated)
 			add(shell.Touch{How: shell.Write, Replaces: true}, name)

@@ -14,6 +14,9 @@ const (
 	flagFile   = "(file)"
 	flagPath   = "(path)"
 	flagBranch = "(branch)"
+
+	flagClobbers = "(clobbers)"
+	flagCmdlet   = "(cmdlet)"
 )
 
 // An argument is an operand, or an option's value.

@@ -125,6 +125,8 @@ func prints(s *scope, in *invocation, form form, args []string, input string) st
 		return listing(in.name, files)
 	case form.has(">input") && len(files) == 0:
 		return input
+	case in.name == "cat" && len(files) == 1:
+		return unknown("$(<"+plain(files[0])+")") + "\n"
 	case form.has(">some") && len(files) == 0:
 		return strings.ReplaceAll("\n"+strings.ReplaceAll(input, "/*\n", "/"+someNames+"\n"), "\n*\n", someNames+"\n")
 	}

@@ -70,9 +70,11 @@ func (w *walker) touchPath(s *scope, t Touch, name string) {
 		return
 	}
 	for _, full := range s.resolve(name) {
+		t := t
+		t.Replaces = t.Replaces && path.Clean(full) != s.missing
 		if s.elsewhere || isUnknown(full) {
 			unsure := t
-			unsure.Path, unsure.Unsure = path.Clean(plain(full)), true
+			unsure.Path, unsure.Unsure, unsure.Contained = path.Clean(plain(full)), true, s.contained
 			w.addTouch(s, unsure)
 			continue
 		}
@@ -102,13 +104,13 @@ func (w *walker) touchLocal(s *scope, t Touch, full string) {
 		real = path.Join(Real(dir), last)
 	}
 	t.Path = plain(real)
-	if t.How == Write || t.How == Use || strings.HasSuffix(t.By, "=") {
+	if t.How == Write && !t.Alters || t.How == Use || strings.HasSuffix(t.By, "=") {
 		t.Absent = plain(firstAbsent(real))
 	}
 	if info, err := os.Stat(real); err == nil && !info.Mode().IsRegular() {
 		t.Replaces = false
 	}
-	if t.How == Remove || t.How == Move || t.Replaces {
+	if t.How == Remove || t.How == Move || t.Replaces || t.Alters {
 		t.Born = bornIn(Real(w.place.tempFolder()), real)
 	}
 	w.addTouch(s, t)
@@ -144,7 +146,7 @@ func (w *walker) addTouch(s *scope, t Touch) {
 	} else {
 		t.By = ""
 	}
-	if w.isNew(append([]string{"", string(t.How), t.Path, fmt.Sprint(t.Unsure, t.Replaces), t.By}, t.Into...)...) {
+	if w.isNew(append([]string{"", string(t.How), t.Path, fmt.Sprint(t.Unsure, t.Replaces, t.Alters, t.Contained), t.By}, t.Into...)...) {
 		w.report.Touches = append(w.report.Touches, t)
 	}
 }

@@ -25,6 +25,7 @@ func (w *walker) call(s *scope, call *syntax.CallExpr, input string) string {
 		if strings.HasSuffix(a.Name.Value, "_ENV") && a.Value != nil && isTerm(a.Value.Lit(), false) {
 			set = append(set, a.Name.Value+"="+a.Value.Lit())
 		}
+		s.aim(a.Name.Value)
 	}
 	if len(argv) == 0 {
 		return ""
@@ -70,7 +71,7 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 		}
 	}
 	form := in.usage.formFor(in.flags)
-	run := Run{Names: in.names(program), Args: ownArgs(args, in), Flags: slices.Concat(in.flags, set), Words: in.terms(term, form)}
+	run := Run{Names: in.names(program), Args: ownArgs(args, in), Flags: slices.Concat(in.flags, set, s.aims), Words: in.terms(term, form)}
 	if spelled := path.Base(argv[0]); spelled != program {
 		run.Names = append(in.names(spelled), run.Names...)
 	}
@@ -79,7 +80,7 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 			in.values = append(in.values, argument{role: role(Remove), text: strings.TrimSpace(name)})
 		}
 	}
-	if form.has("<orders") {
+	if form.has("<orders") || !in.isKnown && len(input) <= maxOrders {
 		run.Input = input
 	}
 	scripts := in.scripts(s, form, input)
@@ -94,8 +95,17 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	if slices.ContainsFunc(in.texts(roleBranch), s.isBranch) {
 		run.Flags = append(run.Flags, flagBranch)
 	}
+	if isCmdlet(argv[0]) {
+		run.Flags = append(run.Flags, flagCmdlet)
+	}
+	if s.clobbers(in) {
+		run.Flags = append(run.Flags, flagClobbers)
+	}
 	w.addRun(s, run)
 	w.touchArguments(s, in)
+	if form.has("@edits") && !slices.Equal(s.dirs, []string{w.place.Dir}) {
+		w.touch(s, Touch{How: Write, Alters: true}, ".")
+	}
 	w.searchArguments(s, in, form)
 	if inner := w.guessCommand(s, args); (!in.isKnown || form.has("?launcher")) && inner != nil && len(in.rest) == 0 {
 		w.command(s.child(), inner, set, input)
@@ -105,6 +115,9 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	}
 	return w.wrapped(s, in, form, scripts, set, input)
 }
+
+// maxOrders bounds the input that is reported with a program whose usage is unknown.
+const maxOrders = 4096
 
 var systemFolders = []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"}
 
@@ -144,8 +157,8 @@ func (w *walker) wrapped(s *scope, in *invocation, form form, scripts, set []str
 	if !slices.Contains([]string{"eval", "command", "builtin"}, in.name) {
 		s = s.child()
 	}
-	if form.has("@elsewhere") {
-		s.elsewhere, s.dirs = true, []string{unknown("$PWD")}
+	if form.has("@elsewhere") || form.has("@container") {
+		s.leaveFor(in, form)
 	}
 	if slices.Contains(in.flags, "-c") && len(in.operands) > 2 {
 		s.params = in.operands[2:]
@@ -177,6 +190,8 @@ func (w *walker) touchArguments(s *scope, in *invocation) {
 			w.touch(s, Touch{How: How(a.role), By: by}, a.text)
 		case a.role == roleReplace:
 			w.touch(s, replace, a.text)
+		case a.role == roleEdit:
+			w.touch(s, Touch{How: Write, Alters: true, By: by}, a.text)
 		case a.role == rolePatterns, a.role == roleOnly && !strings.HasPrefix(a.text, "!"):
 			w.touch(s, read, a.text)
 		case a.role == roleData:

@@ -44,10 +44,15 @@ type scope struct {
 	params         []string
 	// piped is what the latest process substitution printed.
 	piped string
-	// elsewhere says that the shell runs on another machine or in a container.
-	elsewhere bool
+	// elsewhere says that the shell runs on another machine or in a container, and contained that it is the latter.
+	elsewhere, contained bool
+	// aims holds the flags that say where its commands are aimed, and missing a path that a test has found absent.
+	aims    []string
+	missing string
 	// windows says that a backslash parts folders, and fed that standard input is a pipe.
 	windows, fed bool
+	// truncates says that the latest file that output was sent to is emptied first.
+	truncates bool
 	// into lists the receivers of what is printed now, and captors gives those of a substitution.
 	into    []string
 	captors func() []string

@@ -51,9 +51,10 @@ type Run struct {
 	// names a stage is there with its value too, as RAILS_ENV=test.
 	// It holds (wraps) when the run's command or script is reported too, (bare) when it has no operand,
 	// (file) when an operand that might be any name is that of a file, (branch) when a branch that it would set exists,
-	// and (path) when the run is reported again under its program's own name.
+	// (path) when the run is reported again under its program's own name, (cmdlet) when it is named as PowerShell's commands are,
+	// and (clobbers) when its output is sent over a file that it reads. The flags of context.go say where the run is aimed.
 	Flags []string `json:"flags"`
-	// Input is the text on its standard input, for a program that takes orders there.
+	// Input is the text on its standard input, for a program that may take orders there.
 	Input string `json:"input,omitempty"`
 	// Words may say what the run does. They are its terms as they are written, until the function Words splits them.
 	Words []string `json:"words,omitempty"`
@@ -84,6 +85,10 @@ type Touch struct {
 	Unsure bool `json:"unsure,omitzero"`
 	// Replaces says that a write keeps nothing of the file.
 	Replaces bool `json:"replaces,omitzero"`
+	// Alters says that a write changes what the line takes to be there already.
+	Alters bool `json:"alters,omitzero"`
+	// Contained says that the path lies in a container.
+	Contained bool `json:"contained,omitzero"`
 	// Absent is the first part that does not exist yet, of a path that is written, used, or given to an option.
 	Absent string `json:"absent,omitempty"`
 	// Born is when the entry of the temporary folder that holds a changed path was made.

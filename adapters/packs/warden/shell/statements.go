@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -110,10 +111,14 @@ func (w *walker) chain(s *scope, last *syntax.BinaryCmd, input string) string {
 	printed := w.statement(s, links[0].X, input)
 	for _, link := range links {
 		if link.Op == syntax.AndStmt {
+			before := s.missing
+			s.missing = cmp.Or(s.missingAfter(link.X, true), before)
 			printed = w.bounded(printed + w.statement(s, link.Y, input))
+			s.missing = before
 			continue
 		}
 		fallback := s.child()
+		fallback.missing = s.missingAfter(link.X, false)
 		fallback.dirs = union(start, s.dirs)
 		printed = w.bounded(printed + w.statement(fallback, link.Y, input))
 		if !exits(link.Y) {
@@ -143,6 +148,7 @@ func (w *walker) conditional(s *scope, clause *syntax.IfClause, input string) st
 		return w.statements(s, clause.Then, input)
 	}
 	taken := s.child()
+	taken.missing = s.missingAfter(clause.Cond[len(clause.Cond)-1], true)
 	printed += w.statements(taken, clause.Then, input)
 	s.dirs = union(start, s.dirs)
 	if clause.Else != nil {
@@ -246,6 +252,7 @@ func (w *walker) declare(s *scope, clause *syntax.DeclClause) {
 		run.Args = append(run.Args, a.Name.Value)
 		if !a.Naked {
 			w.assign(s, a)
+			s.aim(a.Name.Value)
 			run.Flags = append(run.Flags, a.Name.Value+"=")
 		}
 	}

@@ -38,6 +38,7 @@ const (
 	roleScript   role = "script"
 	roleLine     role = "line"
 	roleReplace  role = "replace"
+	roleEdit     role = "edit"
 	roleOnly     role = "only"
 	roleSkip     role = "skip"
 	roleKind     role = "kind"
@@ -50,7 +51,7 @@ func (r role) isPath() bool {
 
 func (r role) isValid() bool {
 	return r.isPath() || slices.Contains([]role{roleText, rolePattern, rolePatterns, roleData, roleTarget, roleMirror,
-		roleFolder, roleCommand, roleScript, roleLine, roleReplace, roleOnly, roleSkip, roleKind, roleBranch}, r)
+		roleFolder, roleCommand, roleScript, roleLine, roleReplace, roleEdit, roleOnly, roleSkip, roleKind, roleBranch}, r)
 }
 
 // A usage says how one program reads its arguments.
@@ -66,7 +67,7 @@ type form struct {
 	traits   []string
 }
 
-var traits = []string{">input", ">some", ">names", "<orders", "<script", "@elsewhere",
+var traits = []string{">input", ">some", ">names", "<orders", "<script", "@elsewhere", "@container", "@edits",
 	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher"}
 
 func (w *walker) knows(name string) bool {

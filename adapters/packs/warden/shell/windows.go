@@ -21,7 +21,7 @@ func ObserveWindows(line string, place Place) Report {
 // windowsStart matches a line that begins with an assignment or a variable of PowerShell, with one of these shells,
 // or with a command that has a Windows path outside quotes.
 var windowsStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\A\s*(\$[\w:]+ *= |\$env:|\(?[a-z]+-[a-z]+ .*\$_|(cmd|powershell|pwsh|rd|del|robocopy)(\.exe)? .*\\|[^'"\n]*\s"?([a-z]:|\.\.?|%\w+%|\$env:\w+)\\[\w*])`)
+	return regexp.MustCompile(`(?i)\A\s*(\$[\w:]+ *= |\$env:|\(?[a-z]+-[a-z]+ .*\$_|(cmd|powershell|pwsh|rd|del|robocopy)(\.exe)? .*\\|[^'"\n]*\s"?([a-z]:|hk(lm|cu):|\.\.?|%\w+%|\$env:\w+)\\[\w*.])`)
 })
 
 func isWindows(line string) bool {

@@ -160,7 +160,7 @@ func (w *walker) redirect(s *scope, r *syntax.Redirect, command syntax.Command, 
 			appends := r.Op == syntax.AppOut || r.Op == syntax.AppAll
 			w.touch(s, Touch{How: Write, Replaces: !appends, By: r.Op.String()}, target)
 			if isOutput {
-				s.into = []string{"> " + target}
+				s.into, s.truncates = []string{"> " + target}, !appends
 			}
 		}
 	}

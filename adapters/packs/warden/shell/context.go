@@ -1,0 +1,89 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// What a run does also depends on the line around it. These flags say where it is aimed:
+//
+//	(remote)     it runs on another machine
+//	@NAME        the machine, container or namespace that it runs in
+//	VAR@NAME     the host of the URL that the line has put in a variable, or the variable that it took the value from
+
+// maxAims bounds the flags that each run inherits.
+const maxAims = 16
+
+func (s *scope) addAim(flag string) {
+	const longest = 120
+	if len(s.aims) < maxAims && len(flag) <= longest && !slices.Contains(s.aims, flag) {
+		s.aims = append(slices.Clip(s.aims), flag)
+	}
+}
+
+// aim notes where a variable that has just been set points. It leaves out a URL's user and password.
+func (s *scope) aim(name string) {
+	text := s.Get(name).Str
+	_, address, isURL := strings.Cut(text, "://")
+	switch {
+	case isURL:
+		address, _, _ = strings.Cut(address[strings.LastIndexByte(address, '@')+1:], "?")
+		host, _, _ := strings.Cut(address, "/")
+		s.addAim(name + "@" + host)
+	case strings.HasPrefix(text, taint+"$") && strings.HasSuffix(text, taint) && strings.Count(text, taint) == 2:
+		s.addAim(name + "@" + text)
+	case (strings.HasSuffix(name, "PROFILE") || strings.HasSuffix(name, "HOST")) && text != "":
+		s.addAim(name + "@" + text)
+	}
+}
+
+// leaveFor moves the shell to where a program such as ssh runs its command.
+func (s *scope) leaveFor(in *invocation, form form) {
+	s.elsewhere, s.contained, s.dirs = true, form.has("@container"), []string{unknown("$PWD")}
+	if !s.contained {
+		s.addAim("(remote)")
+	}
+	for _, a := range in.values {
+		if slices.Contains([]string{"", "-n", "--namespace", "--context", "--app"}, a.option) && a.role != roleScript {
+			s.addAim("@" + a.text)
+		}
+	}
+}
+
+// clobbers reports whether a run's output goes over a file that it reads, or that it reads another revision of.
+func (s *scope) clobbers(in *invocation) bool {
+	if len(s.into) != 1 || !strings.HasPrefix(s.into[0], "> ") || !s.truncates {
+		return false
+	}
+	target := path.Clean(s.into[0][2:])
+	return target != "/dev/null" && slices.ContainsFunc(in.texts(role(Read)), func(name string) bool {
+		return path.Clean(name[strings.LastIndexByte(name, ':')+1:]) == target
+	})
+}
+
+// missingAfter gives the path that is absent once a test, such as `[ -f PATH ]`, has held or has failed.
+func (s *scope) missingAfter(test *syntax.Stmt, held bool) string {
+	words := strings.Fields(spelling(test.Cmd))
+	if clause, isClause := test.Cmd.(*syntax.TestClause); isClause {
+		var text strings.Builder
+		_ = syntax.NewPrinter().Print(&text, clause) // a Builder does not fail
+		words = strings.Fields(strings.ReplaceAll(text.String(), `"`, ""))
+	}
+	if len(words) < 3 || !slices.Contains([]string{"test", "[", "[["}, words[0]) {
+		return ""
+	}
+	if words[0] != "test" {
+		words = words[:len(words)-1]
+	}
+	words, negated := words[1:], test.Negated
+	if words[0] == "!" {
+		words, negated = words[1:], !negated
+	}
+	if negated != held || len(words) != 2 || words[0] != "-f" && words[0] != "-e" || len(s.dirs) != 1 {
+		return ""
+	}
+	return path.Clean(s.resolve(words[1])[0])
+}
