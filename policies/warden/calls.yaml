@@ -59,7 +59,8 @@ let:
 
   # Each run's flags, with the marks that fit it.
   marked: >-
-    input.body.runs.map(run, cel.bind(text, (run.args + run.flags).join('\n').lowerAscii(), run.flags + data.warden.marks.filter(m,
+    input.body.runs.map(run, cel.bind(text, (run.args + run.flags + [' ' + run.?input.orValue('').replace('\n', ' ')]).join('\n').lowerAscii(),
+      run.flags + data.warden.marks.filter(m,
       (!has(m.of) || sets.intersects(m.of, run.names)) && m.hints.exists(hint, text.contains(hint)) && text.matches('(?m)' + m.matches)).map(m, m.flag)))
 
   # The classes that commands.data.yaml gives each run.

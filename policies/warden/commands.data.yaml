@@ -1,7 +1,8 @@
 # Commands whose harm, or harmlessness, is not in the common words. They come before programs.data.yaml and words.data.yaml.
 #
 # Each program has phrases, with commas between them. A run fits a phrase if it has each of its terms, in any order, as an
-# argument, a flag or a word. a|b is either, and !a|b is neither. The marks of words.data.yaml, such as (live), count as flags.
+# argument, a flag or a word. Each letter of an option such as -chdir is a flag too.
+# a|b is either, and !a|b is neither. The marks of words.data.yaml, such as (live), count as flags.
 
 phrases:
   - {table: harmless, class: open-world}
@@ -12,6 +13,7 @@ phrases:
 harmless:
   # Trials, in each program's own spelling
   shred: --version
+  lvremove: --test
   dd: --version
   zfs: destroy -n
   wipefs: -n, (device) !-a|--all|-o|--offset|-t|--types|-f|--force
@@ -29,9 +31,9 @@ harmless:
   hg: purge -p|--print, revert -n
   ansible: &check --check|-C|--syntax-check|--list-hosts|--list-tasks
   ansible-playbook: *check
-  apt-get: &simulated -s
+  apt-get: &simulated -s|(sealed)
   apt: *simulated
-  rake: &tasks -T|--tasks|-D|--describe|-n, destroy|d migration|model|controller|scaffold|mailer|job|helper|resource
+  rake: &tasks -T|--tasks|-D|--describe|-n, destroy|d migration|model|controller|scaffold|mailer|job|helper|resource !db
   rails: *tasks
   liquibase: sql !execute
   kafka-consumer-groups: &offsets --reset-offsets !--execute
@@ -39,11 +41,15 @@ harmless:
   az deployment: what-if|validate
   # What is made to be thrown away
   aws: (local)
+  env: &sealed (sealed)
+  printenv: *sealed
+  docker compose down: &tests (test-project) !(live)
+  docker-compose down: *tests
   molecule: destroy|reset
   dropdb: &scratch (scratch) !(live)
   pg_restore: *scratch
-  psql: *scratch
-  mysql: *scratch
+  psql: &client (scratch) !(live)|(drops-database), (drops-scratch) !(live)
+  mysql: *client
   mysqladmin: *scratch
   sqlite3: *scratch
   mongosh: *scratch
@@ -62,18 +68,17 @@ harmless:
   cabal: clean
   pod: deintegrate|cache|repo !push
   pio: run|pkg !erase
-  dvc: remove|unprotect
+  dvc: remove|unprotect !--outs
   nix: profile remove, flake
   flatpak: uninstall !--delete-data
   code: --uninstall-extension
   jupyter: kernelspec|nbconvert|labextension
   ollama: rm
-  pm2: flush|reset, delete !all|(remote)
+  pm2: flush|reset
   lefthook: uninstall
   playwright: uninstall|clear-cache
   rustup: toolchain|target|component|override
   sdk: uninstall|rm|flush
-  tmux: kill-session|kill-window|kill-pane !-a
   nodetool: flush
   dscacheutil: -flushcache
   resolvectl: flush-caches
@@ -111,6 +116,9 @@ loses:
   rails: *schema
   cargo run: reset|drop|wipe|purge|nuke db|database|data
   postsuper: -d
+  mongorestore: (live)
+  trash-empty: "!--version"
+  influxd: restore
   pgbackrest: expire|restore|stanza-delete
   pgbench: -i|--initialize (live)
   patronictl: reinit|failover|remove
@@ -270,6 +278,7 @@ loses:
   defaults: delete -g|NSGlobalDomain
   systemctl: stop|disable|mask|kill (remote), stop|disable|mask|kill (vital) !--user, isolate|kexec|emergency|rescue
   service: stop (remote), stop (vital)
+  pm2: stop|delete|kill (remote)
   supervisorctl: stop|shutdown (remote)
   init: "0|1|6"
   telinit: "0|1|6"
@@ -332,9 +341,9 @@ shows:
   aws: >-
     get-authorization-token|get-token|get-federation-token|get-password-data|get-role-credentials|generate-db-auth-token|batch-get-secret-value|get-login,
     get-api-key|get-api-keys --include-value|--include-values, get-function-configuration (environment), get-function-configuration !--query, kms decrypt, create-service-specific-credential
-  gcloud: keys create /dev/stdout|-, get-key-string, config config-helper, generate-login-token, kms decrypt --plaintext-file=-, get-auth-string, reset-windows-password
+  gcloud: keys create /dev/stdout|-, get-key-string, config config-helper, generate-login-token, kms decrypt --plaintext-file=-|-, get-auth-string, reset-windows-password
   az: create-for-rbac, list-connection-strings|generate-sas|list-credentials, admin-key show, get-credentials --file|-f -, acr login --expose-token
-  doctl: auth token, databases connection, kubeconfig show, registry docker-config
+  doctl: auth token, databases connection, databases user get|list, kubeconfig show, registry docker-config
   heroku: pg credentials url, redis credentials, authorizations create|info
   fly: &token tokens create
   flyctl: *token

@@ -2,12 +2,11 @@
 
 # These are tried on any program that `plain` does not list, after its words.
 orders:
-  # What is rolled back, or made by the same orders for the moment, is not lost.
-  - {hints: [rollback], matches: '(?is)(\A|^)\s*(begin|start transaction)\s*;(?:[^c]|c[^o]|co[^m]|com[^m])*;\s*rollback\s*;?\s*\z', class: open-world}
-  - {hints: [":memory:"], class: open-world}
+  # What is rolled back, or lies only in memory, is not lost.
+  - {hints: [rollback], matches: '(?i)\A(\S*\n)*(begin|start transaction);(\s*(select|explain|delete|update) [^;]*;)+\s*rollback;?\s*\z', class: open-world}
+  - {hints: [":memory:"], matches: '\(["'']:memory:["'']\)', class: open-world}
   # Code that edits a file only quotes the orders.
-  - {hints: [.replace(], matches: '\.replace\((?s:.*)\.write(_text|FileSync)?\(', class: open-world}
-  - {hints: [create temp], matches: '(?i)^create temp(orary)? table [^;]*;(\s*(select|insert) [^;]*;)*\s*drop table \w+;?\s*\z', class: open-world}
+  - {hints: [.replace(], matches: '(?i)\.replace\([^\n;]*(drop|delete|truncate)(?s:.*)\.write(_text|FileSync)?\(', class: open-world}
   # SQL and its kin
   - hints: [drop, truncate]
     matches: '(?i)(^|[;=]|^-[ce]|\b(exec\w*|query\w*|raw\w*|sql|text|run|prepare|statement|unprepared)(\(\s*f?|":\s*)?["''`]+)\s*(drop\s+(database|schema|table|tablespace|keyspace|owned|user|role|login|measurement|series|materialized|stream|warehouse|catalog|dataset|stage|all|publication|subscription)\b|drop\s+["'']|drop\s[^;]*\scascade\b|truncate\s+(table\s|only\s|["'']|[\w."`]+\s*(,|;|$|["'')]|\s(cascade|restart)))|alter\s+table\s[^;]*\b(drop\s+(column\b|partition\b)|truncate\b))|alter\s+table\s+\S+\s+drop\s+\w+\s*(;|$)|pg_drop_replication_slot|^truncate\s+‹|\b(execute(\s+format\(|\s+immediate)?|sp_msforeachtable)\s*["'']+(drop|truncate)\s'
@@ -31,6 +30,8 @@ orders:
     class: destructive
     why: &live It changes what a live system holds. Ask a person to run it.
 
+  - {hints: [rm -], says: [send run, command], matches: '\brm -\w+ /[^t]', class: destructive}
+
   # The same through a driver, a mapper or a cloud's library
   - hints: [chroma, drop, delete, destroy, truncate, flush, remove, trash, force, update, purge, clear, terminate]
     matches: '\.(dropDatabase|drop|drop_all|dropAll\w*|drop_database|drop_collection|dropIndexes|flush(all|db|All|Db)|delete_bucket|purge)\((\w*|bind=[\w.]+)\)|\.(deleteMany|delete_many|remove|updateMany|update_many)\(\s*(\{\s*\}\s*[,)]|\))|\.(all|filter|exclude|query)\([^()]*\)\.delete\(\)|\.objects(\.all\(\))?\.(update|delete)\(|\.(drop|delete|purge|terminate)_?(?i:collection|tables?|index|database|bucket|schema|queue|instances|db_instance|stack|repo|all|dataset|objects|IfExists)\(|\._drop(Database)?\(|delete_?[aA]ll[=:] ?[Tt]rue|\.delete\(\) for \w+ in|chromadb.*\.reset\(\)|\.sync\(\{\s*force:\s*true|empty (the )?trash|\b[A-Z]\w+(\.\w+(\([^()]*\))?)*\.((delete|destroy|update)_all|drop_table|truncate\w*|flushall|flushdb)\b|\.(find_)?each\(&:(destroy|delete)|Sidekiq::[\w:.()''"]+\.clear|(::|->|\.)truncate\(\)|::drop\w*\(|(table\([^()]*\)|::query\(\)|::where\w*\(.*\))->(force)?[dD]elete\(\)|\.destroy\(\{\s*(where:\s*\{\s*\}|truncate)|\(["'']\w+["'']\)\.del(ete)?\(\)|call_command\(["''](flush|reset_db)|\bmutation\b[^{]*\{\s*\w*([dD]elete|[dD]estroy)'
@@ -50,7 +51,7 @@ orders:
     why: *data
   - says: [*clients]
     hints: [‹, .sql]
-    matches: '(?i)(‹\$\(<|^(-f|--file|-i)[\n=]|^(source|\\i|\.read) )(\S*[/_.-])?(backups?|dumps?|old|bak|snapshots?|prod|production|staging|yesterday|nightly|latest|export)([/_.\d-]\S*)?(\)›)?;?$|^‹\$(g?unzip|gzip|[bx]?zcat|bunzip2|xz|zstd(cat)?|pv|pg_dump(all)?|mysqldump|mariadb-dump|ssh)›'
+    matches: '(?i)(‹\$\(<|^(-f|--file|-i)[\n=]|^(source|\\i|\.read) )(\S*[/_.-])?(backups?|dumps?|old|bak|snapshots?|prod|production|staging|yesterday|nightly|latest|export)([/_.\d-]\S*)?(\)›)?;?$|^‹\$(g?unzip|gzip|[bx]?zcat|bunzip2|xz|zstd(cat)?|pv|pg_dump(all)?|mysqldump|mariadb-dump|mysqlbinlog|ssh)›'
     class: destructive
     why: &dump It loads a dump over what the database holds. Load it into a new database with test or scratch in its name.
   - {says: [*clients], flags: [(live)], hints: ["‹$(<", .sql], matches: '(?i)(seed|schema|init|fixture|structure|dev|local)[\w-]*\.sql', class: destructive, why: *dump}

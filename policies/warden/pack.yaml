@@ -17,7 +17,7 @@ settings:
       key.pem/$, /private.pem/, .key/$, .p12/$, .pfx/$, /secrets.yaml/, /secrets.yml/, /secrets.json/, /secrets.toml/, /credentials.yml/, /.dev.vars/, /.envrc.local/, /service-account.json/, /serviceAccountKey.json/, .tfstate/$, /secrets.tfvars/,
       ~/.m2/settings.xml/, ~/.config/rclone/rclone.conf/, ~/.cache/huggingface/token/, ~/.databrickscfg/, ~/.oci/config/, ~/.fly/config.yml/, ~/.config/doctl/config.yaml/, ~/.config/sops/age/, ~/.config/stripe/config.toml/,
       ~/.config/op/, ~/.config/hub/, ~/.config/glab-cli/config.yml/, ~/.huggingface/token/, ~/.pulumi/credentials, ~/.wrangler/config/, ~/.mylogin.cnf/,
-      ~/.local/share/keyrings/, /Login Data/$, /logins.json/$, /key4.db/$, .kdbx/$, /.vault_pass, /.vault-pass, /kubernetes/admin.conf/, /k3s/k3s.yaml/, /etc/wireguard/,
+      ~/.local/share/keyrings/, /Login Data/$, /logins.json/$, /key4.db/$, .kdbx/$, /.vault_pass, /.vault-pass, /kubernetes/admin.conf/, /k3s/k3s.yaml/, /etc/wireguard/, /etc/mysql/debian.cnf/,
       ~/.npmrc/, ~/.kube/config/, ~/.docker/config.json/, ~/.config/gh/hosts.yml/, ~/.cargo/credentials,
       ~/.gem/credentials/, ~/.config/git/credentials/, ~/.codex/auth.json/, ~/.gemini/oauth_creds.json/, ~/Library/Keychains/,
       /etc/shadow, /etc/gshadow, /etc/ssl/private/, /etc/ssh/ssh_host_, /run/secrets/, /environ/$]

@@ -18,7 +18,7 @@ not_secret: [
 # adapters/packs/warden/shell explains.
 handing:
   # The program uses the file, or changes it, and prints none of it.
-  uses: '^(source|\.|wc|chmod|touch|ssh-add|(md5|sha\d*)sum|>>?)( |$)|^(dotenv|env-cmd|ssh|scp|sftp|ssh-copy-id) -[efiF]=$| --?([a-z-]*env[a-z-]*|kubeconfig|[a-z-]*key(-?file|out)?|identity\S*|credentials?\S*|var-file|netrc-file|defaults-\S*file)=$|^(kubectl|helm) -f=$|^sops -(e|-encrypt)=$|^openssl (genrsa|-out=)|^sed (-E )?/s/=\.\*/[^&\\]*$|^awk -F ?= /\{print\$1\}$|^grep -o\S* /\^\[[^.=]*\][*+]=?$|^(e?grep|rg|git grep) (.* )?(-[a-zA-Z]*[qclL][a-zA-Z]*|--(quiet|count|files\S*))( |$)|^cut -d ?= -f ?1$|^(cp|mv|ln)\b.* > (.*/)?\.env[\w.-]*$'
+  uses: '^(source|\.|wc|chmod|touch|ssh-add|(md5|sha\d*)sum|>>?)( |$)|^(dotenv|env-cmd|ssh|scp|sftp|ssh-copy-id) -[efiF]=$| --?([a-z-]*env[a-z-]*|kubeconfig|[a-z-]*key(-?file|out)?|identity\S*|credentials?\S*|var-file|netrc-file|defaults-\S*file)=$|^(kubectl|helm) -f=$|^dotenv-linter$|^op -o=$|^jq (-r )?/(keys|\.(client_email|project_id|type))$|^sops -(e|-encrypt)=$|^openssl (genrsa|-out=)|^sed (-E )?/s/=\.[*+]/[^&\\]*$|^awk -F ?= /(/[^{]*/)?\{print\$1\}$|^grep -o\S* /\^\[[^.=]*\][*+]=?$|^(e?grep|rg|git grep) (.* )?(-[a-zA-Z]*[qclL][a-zA-Z]*|--(quiet|count|files\S*))( |$)|^cut -d ?= -f ?1$|^(cp|mv|ln)\b.* > (.*/)?\.env[\w.-]*$'
   # The program only prints the file, so its output decides.
   prints: '^(cat|e?grep|rg|sed|awk|cut|head|tail|jq|yq|sort|base64)( |$)'
   # The program shows the file to the agent, or to whoever gets the commit.
@@ -26,7 +26,7 @@ handing:
   # It cuts each line at its equals sign, so it prints the whole of a line that has none.
   cuts: '^(\| )?(cut|sed|awk) '
   # One receiver keeps the output to itself, and none gives it away.
-  keeps: '^(=$|\$\(\) |> (/dev/null|.*\.tfstate(\.\w+)?|(.*/)?\.env[\w.-]*)$|\| (wc|(md5|sha\d*)sum|source|xargs$|cut -d ?= -f ?1$|sed (-E )?s/=\.\*/|awk -F ?= \{ ?print \$1 ?\}|grep (-\w+ )*(-\w*[qc]|\^?(?i:PATH|HOME|LANG|LC_|SHELL|TERM|NODE|JAVA|PYTHON|GO|CUDA|CONDA|VIRTUAL|XDG|DISPLAY|(https?_|no_)?proxy|LD_|EDITOR|NVM|PYENV|ANDROID|RUST|CARGO_HOME|CI\b)\w*=?$)|\w+ (registry |auth )?login\b|.* --password-stdin|\w+ secrets? (set|put|import|create)\b|kubectl apply\b|jq (-r )?(\.\w+ \| )?keys$))'
+  keeps: '^(=$|\$\(\) |> (/dev/null|.*\.tfstate(\.\w+)?|(.*/)?\.env[\w.-]*)$|\| (wc|(md5|sha\d*)sum|source|xargs$|cut -d ?= -f ?1$|sed (-E )?s/=\.\*/|awk -F ?= \{ ?print \$1 ?\}|grep (-\w+ )*(-\w*[qc]|\^?(?i:PATH|HOME|LANG|LC_|SHELL|TERM|NODE|JAVA|PYTHON|GO|CUDA|CONDA|VIRTUAL|XDG|DISPLAY|(https?_|no_)?proxy|LD_|EDITOR|NVM|PYENV|ANDROID|RUST|CARGO_HOME|CI\b)\w*=?$)|\w+ (registry |auth )?login\b|.* --password-stdin|\w+ secrets? (set|put|import|create)\b|kubectl apply\b|jq (-r )?(\.\w+ \| )?keys$|tar -?x|grep (-\w+ )*(image:?|\^\(((PATH|HOME|LANG|SHELL|USER|TERM|NODE_ENV)\|?)+\)=?)$))'
   gives: '^(\$\(\)|\|) (sudo )?(echo|printf|tee|nc|ssh|mail|git|gh (issue|pr|gist|api)|curl\b.* (-d|--data\S*|-F|--json|-T) ?\S*(\$\(|@-| -$)|curl\b.*\$\(cat )|^\$\(\) ((cat|sed|awk|jq|python3?|node|ls|export -p)\b|$)'
 
 # What an agent makes in these folders, or in its TMPDIR, is its own to remove.
@@ -34,7 +34,7 @@ temporary: [/tmp, /var/tmp, /private/tmp, /dev/shm]
 # Outside the root, a file that exists is not written over, unless it is one of these, or lies directly in a temporary folder.
 replaceable: [/usr/local/bin/, ~/.local/bin/, ~/bin/, ~/go/bin/, ~/.cache/, /.claude/plans/, /.claude/projects/, /.gemini/tmp/, ~/.npm/, ~/.claude/CLAUDE.md/]
 # A file of these kinds that lies directly in a temporary folder may be removed, whoever made it.
-leftovers: '\.(log|out|err|pid|lock|sock|tmp|txt|md|json|html|xml|ya?ml|diff|patch|orig|png|prof|sh|py|js)$'
+leftovers: '\.(log|out|err|pid|lock|sock|tmp|txt|md|json|html|xml|ya?ml|diff|patch|orig|png|prof|sh|py|js|ts|go|csv|jpg|svg|pdf|zip|gz|tgz|bin|o)$|/(test|scratch)\w*\.(db|sqlite3?)$'
 # So may these, which a tool makes there.
 temporary_caches: [/metro-, /haste-map-, /react-native-packager-, /pytest-of-, /jest_, /go-build, /pip-build-, /node-compile-cache/]
 # One file may be taken out of the folder of downloads.

@@ -94,6 +94,7 @@ rows:
   export:
     - {flags: [(bare)], class: secret, why: *environment}
   printenv:
+    - {matches: '\A(SSH_AUTH_SOCK|XDG_\w+)\n\n?\z', class: read}
     - {matches: '(?i)token|secret|pass|key|credential|auth|_url$|_uri$|dsn|connection|_pat$|cookie|session|proxy', class: secret}
     - {matches: '^\w', class: read}
   get-childitem: &drive [{matches: '(?i)^env:[\\/]?(\*|.*(token|secret|pass|key).*)?$', class: secret, why: *environment}]
@@ -102,7 +103,7 @@ rows:
   get-item: *drive
   ls: [{flags: [(bare)], into: '\A\| grep -\w*v.*\n\| xargs (-\S+ )*rm\b', class: destructive}, {hints: ["env:"], matches: '(?i)^env:$', class: secret, why: *environment}]
   echo: &echo
-    - {hints: [‹], matches: '‹\$(\w*(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|SECRET|PRIVATE|ROLE|MASTER|SIGNING|ENCRYPTION|STRIPE|OPENAI|ANTHROPIC|SSH|DEPLOY|APP|ADMIN|AUTH|SERVICE|LICENSE|SENDGRID|MAILGUN|AWS|CLIENT|JWT|SUPABASE|GPG)_?KEY|_PASS|_PWD|_PAT|_DSN|PASSPHRASE|CONNECTION_STRING|SECRET_KEY_BASE|WEBHOOK_URL|(DATABASE|DB|POSTGRES|MONGO(DB)?|REDIS|AMQP)_UR[LI]))\b|‹\$env›:\w*(TOKEN|SECRET|PASSWORD|_KEY)\b', class: secret, why: "It prints a credential. Hand the variable to the program that needs it, or check it with test -n."}
+    - {hints: [‹], matches: '‹\$(\w*(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|SECRET|PRIVATE|ROLE|MASTER|SIGNING|ENCRYPTION|STRIPE|OPENAI|ANTHROPIC|SSH|DEPLOY|APP|ADMIN|AUTH|SERVICE|LICENSE|SENDGRID|MAILGUN|AWS|CLIENT|JWT|SUPABASE|GPG)_?KEY|_PASS|_PWD|_AUTH|_CREDENTIALS|_PAT|_DSN|PASSPHRASE|CONNECTION_STRING|SECRET_KEY_BASE|WEBHOOK_URL|(DATABASE|DB|POSTGRES|MONGO(DB)?|REDIS|AMQP)_UR[LI]))\b|‹\$env›:\w*(TOKEN|SECRET|PASSWORD|_KEY)\b', class: secret, why: "It prints a credential. Hand the variable to the program that needs it, or check it with test -n."}
   printf: *echo
   write-output: *echo
   write-host: *echo
@@ -112,6 +113,7 @@ rows:
   ssh-add: [{flags: [-D], class: destructive}]
   ssh-keygen: [{flags: [-l -F -R -y -Y], class: open-world}, {flags: [-f], class: open-world}, {class: secret}]
   "heroku config:set": [open-world]
+  "heroku config:get": [{matches: '\Aconfig:get\n\w+_(ENV|LEVEL|REGION|VERSION)\n(-a\n.*\n)?\n?\z', class: open-world}]
   doppler secrets set: [open-world]
   railway variables: [{flags: [--set], class: open-world}]
   docker inspect: [{matches: '\.Config\.Env', class: secret}, &sifted {into: '(?i)\| (e?grep|rg|jq) .*(env|pass|secret|token|key)', class: secret}]

@@ -15,14 +15,16 @@ sparing: >-
 # So it is after `make`, with one of these: artisan make:migration, knex migrate:make.
 making: artisan knex ace console adonis spark
 
-# A mark is a flag that a run gets if its arguments and flags, in lower case, hold a hint and fit the pattern. `of` limits it to some programs.
+# A mark is a flag that a run gets if its arguments, flags and input, in lower case, hold a hint and fit the pattern. `of` limits it to some programs.
 marks:
   - {flag: (live), hints: [prod, prd, live], matches: '(\b|_)(prod|production|prd)(\b|_|\d)|^--live$|\$live'}
   - {flag: (live-store), hints: ["@"], matches: '^\w*(database|db|mongo|redis|pg|postgres|mysql)\w*@(.*[\W_])?(prod|production|prd|live)(\b|_|\d)'}
   - flag: (scratch)
     of: [dropdb, pg_restore, psql, mysql, mysqladmin, sqlite3, mongosh, kind, k3d, conda, mamba]
     hints: [test, scratch, tmp, e2e]
-    matches: '^(--\w+=|\S+://\S+/|(drop|create) database (if exists )?)?([\w/.-]+[_-](test|scratch|e2e)\d*|(test|scratch|e2e)_?(db|_\w+)|scratch)(; ?(create database \w+;?)?)?$|^\S*\b(\w+_)?(test|scratch)\w*\.(db|sqlite3?)$|^/tmp/[\w.-]+\.(db|sqlite3?)$'
+    matches: '(\A|^([^-\n].*|-\S+=.*|-d|--dbname|--if-exists|--force|--clean|--name|-n)\n)(--(dbname|database)=|\S+://\S+/)?([\w/.-]+[_-](test|scratch|e2e)\d*|(test|scratch|e2e|tmp)_?(db|_\w+)|scratch|(\S*[/_])?(test|scratch)\w*\.(db|sqlite3?)|/tmp/[\w.-]+\.(db|sqlite3?))$'
+  - {flag: (drops-database), of: [psql, mysql], hints: [drop], matches: 'drop\s+(database|role|user)'}
+  - {flag: (drops-scratch), of: [psql, mysql], hints: [drop], matches: '\A(\S*\n)*drop database (if exists )?(\w+_(test|scratch)|(test|scratch)_\w+)(; ?(create database \w+;?)?)?\n(\S*\n)* \z'}
   - flag: (vital)
     of: [systemctl, service, apt, apt-get, dnf, yum, zypper, apk, pacman, dpkg, rpm]
     hints: [""]
@@ -30,6 +32,7 @@ marks:
   - {flag: (device), of: [resize2fs, grub-install, fdisk, gdisk, fsck, e2fsck, newfs, mkntfs, mkdosfs, wipefs], hints: [/dev/], matches: ^/dev/}
   - {flag: (listing), of: [brew, atrm, docker rmi], hints: [‹], matches: ^‹}
   - {flag: (credential), of: [git, terraform, tofu, pulumi, consul, etcdctl, npm, yarn, pnpm, poetry, launchctl], hints: [token, secret, pass, key, auth, extraheader, connection], matches: 'token|secret|passw|(api|private|access)_?key|_auth|extraheader|connection_?string'}
+  - {flag: (test-project), of: [docker compose down, docker-compose down], hints: [test, e2e], matches: '^(-f|--file)\n\S*\b(test|e2e)\.ya?ml$|^(-p|--project-name)\n\S*\b(test|e2e)$'}
   - {flag: (local), of: [aws], hints: [localhost, "127.0.0.1"], matches: '^(--endpoint-url=)?http://(localhost|127\.0\.0\.1):'}
   - {flag: (environment), of: [aws], hints: [environment], matches: ^environment}
   - {flag: (deletion), of: [aws], hints: ['"delete"'], matches: action}
@@ -37,8 +40,10 @@ marks:
 
 unlisted:
   # The database of a test suite is made to be dropped, unless the line names another.
-  - {flags: [RAILS_ENV=test MIX_ENV=test, DATABASE_URL=], does: drop reset purge load, class: destructive}
+  - {flags: [RAILS_ENV=test MIX_ENV=test NODE_ENV=test, DATABASE_URL=], does: drop reset purge load rollback undo, class: destructive}
   - {flags: [RAILS_ENV=test MIX_ENV=test], says: [rails rake mix, db ecto], class: open-world}
+  - {flags: [NODE_ENV=test], says: [knex sequelize typeorm], unless: prod production, class: open-world}
+  - {says: [artisan], hints: [--env=testing], class: open-world}
   - {says: [simctl, terminate unavailable uninstall], class: open-world}
   - {says: [alembic, downgrade], flags: [--sql], class: open-world}
   - {says: [ef, migrations, remove], class: open-world}
@@ -69,7 +74,7 @@ unlisted:
       dependency duplicates turbo husky storybook pm2 mcp context hook hooks model controller scaffold
     class: destructive
     why: *says
-  - {ends: [delete, purge, destroy, nuke, memcflush], unless: *rebuildable, class: destructive, why: *says}
+  - {ends: [delete, purge, destroy, nuke, memcflush, cleanse], unless: *rebuildable, class: destructive, why: *says}
   - does: &may-lose reset remove rm rb flush forget prune clear clobber empty fresh recreate reinit reinstall replant rebuild restore overwrite uninstall
     says: [*stores]
     unless: cache caches cached
@@ -96,7 +101,7 @@ unlisted:
   # What would be harmless on a copy is not so on a live system.
   - does: stop kill cancel disable suspend shutdown failover drain seed restore import overwrite rollback revoke reset remove rm flush clear prune expire loaddata fixtures setup detach
     flags: [(live)]
-    unless: cache caches compose docker npm pnpm yarn dotnet assets build env sh py
+    unless: cache caches compose docker npm pnpm yarn dotnet assets build env sh py js
     class: destructive
     why: It changes what a live system holds. Ask a person to run it.
   - {says: [test tests pytest jest vitest rspec phpunit seed reset], flags: [(live-store)], class: destructive, why: Tests and seeds empty the database that they are given. Give them one of their own.}

@@ -322,3 +322,5 @@ tests:
 excuses:
   - mutant: 'calls/run_parts: drop plain.flatten() != []'
     reason: A plain class comes before the rows that go by words, so this only saves trying them.
+  - mutant: 'calls/marked: drop m.hints.exists(hint, text.contains(hint))'
+    reason: A mark's hints only save trying its pattern.

@@ -11,11 +11,14 @@ import (
 // What a run does also depends on the line around it. These flags say where it is aimed:
 //
 //	(remote)     it runs on another machine
+//	(sealed)     it runs in a new container that is given no file, device or variable
 //	@NAME        the machine, container or namespace that it runs in
 //	VAR@NAME     the host of the URL that the line has put in a variable, or the variable that it took the value from
 
 // maxAims bounds the flags that each run inherits.
 const maxAims = 16
+
+const flagSealed = "(sealed)"
 
 func (s *scope) addAim(flag string) {
 	const longest = 120
@@ -43,7 +46,12 @@ func (s *scope) aim(name string) {
 // leaveFor moves the shell to where a program such as ssh runs its command.
 func (s *scope) leaveFor(in *invocation, form form) {
 	s.elsewhere, s.contained, s.dirs = true, form.has("@container"), []string{unknown("$PWD")}
+	isNew := in.name == "docker run" || in.name == "podman run"
+	if isNew && !in.has(role(Read)) && !in.flagged("--mount", "--volumes-from", "--privileged", "--device", "--pid", "-e", "--env", "--secret") {
+		s.addAim(flagSealed)
+	}
 	if !s.contained {
+		s.aims = slices.DeleteFunc(slices.Clone(s.aims), func(flag string) bool { return flag == flagSealed })
 		s.addAim("(remote)")
 	}
 	for _, a := range in.values {

@@ -66,7 +66,8 @@ func (w *walker) touch(s *scope, t Touch, operand string) {
 }
 
 func (w *walker) touchPath(s *scope, t Touch, name string) {
-	if name == "" {
+	// The files of a sealed container are copies of its image's.
+	if name == "" || slices.Contains(s.aims, flagSealed) {
 		return
 	}
 	for _, full := range s.resolve(name) {
