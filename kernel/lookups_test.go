@@ -107,6 +107,7 @@ func TestWhatAPurgeKeepsOfATotalDoesNotGrowWithTheHistory(t *testing.T) {
 			j.Expect("r a pay ann", "pass")
 		}
 		j.Act("owner", func(s *kernel.Session, owner kernel.Signer) (kernel.Decision, error) {
+			s.SkipVerify = true
 			d, err := s.Purge(owner, "r", "a", "")
 			if kept := s.Facts().Record("r", "a").Counted; len(kept) > 2 {
 				t.Errorf("the purge keeps %d shares", len(kept))

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/writ-policy/writ/kernel/internal/commit"
 	"github.com/writ-policy/writ/kernel/internal/judge"
@@ -60,6 +61,9 @@ func (s *Session) PlanPurge(register, key string) (*PurgePlan, error) {
 	return s.ledger.PlanPurge(register, key)
 }
 
+// CheckCountable fails if a policy's new or changed indexes or totals would lose or miscount purged records.
+func (s *Session) CheckCountable(incoming *Policy) error { return s.ledger.CheckCountable(incoming) }
+
 // Purge submits an owner's order to erase the bodies, messages and salts of one key's entries of every verdict.
 // If it passes, they are gone from the store's files once the transaction has committed.
 func (s *Session) Purge(owner Signer, register, key, reason string) (Decision, error) {
@@ -78,6 +82,9 @@ func (s *Session) CarryOut(owner Signer, plan *PurgePlan, reason string) (Decisi
 	}
 	if !s.ledger.Mode.Writes() {
 		return s.order(owner, t, judge.ToCheck), nil
+	}
+	if !s.SkipVerify {
+		return Decision{}, errors.New("a purge could hide a wrong verdict for good; call audit.Purge, which verifies the journal first, or set SkipVerify")
 	}
 	d := s.order(owner, t, judge.ToEnter)
 	if !d.Passed() {

@@ -16,6 +16,10 @@ type Session struct {
 	AssumeSigned bool
 	// AssumedKey, if set, is the key that is taken to have made such a signature, or one that a test states.
 	AssumedKey string
+	// AcceptPurged lets a policy be ratified though CheckCountable fails it.
+	AcceptPurged bool
+	// SkipVerify lets Purge erase. An erased entry cannot be judged again, so verify the journal first, as audit.Purge does.
+	SkipVerify bool
 	// Submitted, if set, is told of each call of Submit.
 	Submitted func(Transition, Decision)
 
@@ -120,7 +124,7 @@ func (s *Session) SubmitSigned(signer Signer, t Transition) Decision {
 // decide is the one way from the API to the judge.
 func (s *Session) decide(p *commit.Pending, aim judge.Aim) (Decision, []Run) {
 	l := s.ledger
-	p.Aim = aim
+	p.Aim, p.AcceptPurged = aim, s.AcceptPurged
 	if p.Proof.Kind == judge.NoProof && s.AssumeSigned {
 		p.Proof.Kind = judge.Assumed
 	}

@@ -112,30 +112,51 @@ func Select(s *kernel.Session, f Filter, sight *authority.Sight) (*Selection, er
 	if err := checkOpen(s.Policy(), f.Filter, sight); err != nil {
 		return nil, err
 	}
-	if others := otherNames(s.Policy(), f.Filter); others != nil {
+	others, err := otherNames(s, f.Filter)
+	if err != nil {
+		return nil, err
+	} else if others != nil {
 		selection.choices, plain.Action = append(selection.choices, append(others, facts.Filter{Action: f.Action}.Containing())), ""
 	}
 	selection.containing = s.Containing(plain)
 	return selection, s.Err()
 }
 
-// otherNames finds the entries of a filter's action that were written under another of its names.
-func otherNames(p *kernel.Policy, f facts.Filter) (ways [][]string) {
+// otherNames finds the entries of a filter's action that were written under another of its names. A name that the
+// policy in force has forgotten is followed from the last policy that knew it.
+func otherNames(s *kernel.Session, f facts.Filter) (ways [][]string, err error) {
 	if f.Action == "" {
-		return nil
+		return nil, nil
 	}
-	registers := []string{f.Register}
-	if f.Register == "" {
-		registers = p.RegisterNames()
+	var since []*kernel.Policy
+	var registers []string
+	for p, err := range policies(s) {
+		if err != nil {
+			return nil, err
+		}
+		since, registers = append(since, p), []string{f.Register}
+		if f.Register == "" {
+			registers = slices.Clone(p.RegisterNames())
+		}
+		if registers = slices.DeleteFunc(registers, func(name string) bool { return p.ActionOf(name, f.Action) == nil }); len(registers) > 0 {
+			break
+		}
 	}
 	for _, register := range registers {
-		if a := p.ActionOf(register, f.Action); a != nil && a.Was != nil {
-			for _, name := range append([]string{a.Name}, a.Was...) {
+		latest, names := f.Action, []string{f.Action}
+		for _, p := range slices.Backward(since) {
+			if a := p.ActionOf(register, latest); a != nil {
+				latest, names = a.Name, append(append(names, a.Name), a.Was...)
+			}
+		}
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if name != f.Action {
 				ways = append(ways, facts.Filter{Register: register, Action: name}.Containing())
 			}
 		}
 	}
-	return ways
+	return ways, nil
 }
 
 // Matches reports whether an entry is selected.

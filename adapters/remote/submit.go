@@ -98,18 +98,23 @@ func (c *Client) Update(ctx context.Context, journal *kernel.Journal, work func(
 		var transitions []kernel.Transition
 		var o Outcome
 		var read Position
+		var acceptPurged bool
 		err := journal.View(ctx, func(s *kernel.Session) error {
 			head := s.Head()
 			read = Position{head.Size, head.Root()}
 			s.Submitted = func(t kernel.Transition, d kernel.Decision) {
 				transitions, o.rehearsed = append(transitions, t), append(o.rehearsed, d)
 			}
+			defer func() { acceptPurged = s.AcceptPurged }()
 			return work(s)
 		})
 		if err != nil || len(transitions) == 0 {
 			return Outcome{}, err
 		}
 		options := "&unchanged_since=" + read.String()
+		if acceptPurged {
+			options += "&accept_purged=true"
+		}
 		atomic := len(transitions) > 1 && allPassed(o.rehearsed)
 		if atomic {
 			options += "&atomic=true"

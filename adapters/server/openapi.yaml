@@ -40,6 +40,7 @@ paths:
       parameters:
         - *marks
         - {name: atomic, in: query, schema: {type: boolean}, description: Write nothing unless every transition passes. Those that would have passed then get the strictest verdict by the rule atomic.}
+        - {name: accept_purged, in: query, schema: {type: boolean}, description: Let it ratify a policy whose new indexes or totals cannot count purged records.}
         - {name: unchanged_since, in: query, schema: &position {type: string, pattern: '^[0-9]+(\.[0-9a-f]{64})?$', description: "SEQ, or SEQ.ROOT with the root of the tree that ends there, in hex."},
            description: "Answer 409 if one of the records has a later passed entry, or if the journal does not hold this position."}
       requestBody: *transitions

@@ -135,7 +135,7 @@ func (s *server) table() []route {
 		{"GET /v1/policy", nil, s.viewing(policyInForce)},
 		{"POST /v1/drafts", nil, s.admitting(s.draft)},
 		{"POST /v1/check", []string{"marks", "assume_signed"}, s.check},
-		{"POST /v1/append", []string{"marks", "atomic", "unchanged_since"}, s.append},
+		{"POST /v1/append", []string{"marks", "atomic", "unchanged_since", "accept_purged"}, s.append},
 		{"GET /v1/settings", nil, s.settings},
 		{"GET /v1/registers", nil, s.viewing(registers)},
 		{"GET /v1/registers/{register}/records", []string{"state", "index", "after", "limit"}, s.viewing(records)},

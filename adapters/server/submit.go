@@ -122,7 +122,7 @@ func (sub *submission) preview(c *call) {
 }
 
 func (s *server) append(c *call) error {
-	atomic := c.flag("atomic")
+	atomic, acceptPurged := c.flag("atomic"), c.flag("accept_purged")
 	var since *remote.Position
 	if c.query.Has("unchanged_since") {
 		since = new(c.position("unchanged_since", c.query.Get("unchanged_since")))
@@ -138,6 +138,7 @@ func (s *server) append(c *call) error {
 		if err := guard(session); err != nil {
 			return err
 		}
+		session.AcceptPurged = acceptPurged
 		return sub.submitTo(c, session)
 	}
 	switch {
@@ -152,7 +153,7 @@ func (s *server) append(c *call) error {
 			}
 			return sub.decisions, err
 		})
-	case len(sub.transitions) <= maxGrouped:
+	case len(sub.transitions) <= maxGrouped && !acceptPurged:
 		sub.decisions, err = hooks.AppendOnce(c.ctx(), s.journal, guard, sub.transitions...)
 	default:
 		err = s.journal.Update(c.ctx(), submit)

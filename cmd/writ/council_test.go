@@ -99,9 +99,11 @@ settings: {council: {gate: {command: [sh, gate.sh]}, claims: {headings: [Guarant
 		return out
 	}
 	must(`install git "$KILLS/git" && git init -q -b main && git add . && git -c user.name=p -c user.email=p@example.com commit -q -m Start && writ init && writ council setup`)
-	killed, rulings := 0, 0
+	killed, rulings, toldOfAWait := 0, 0, false
 	for code, out := -1, ""; code != 0; {
-		switch code, out = run(`PATH="$KILLS:$PATH" exec writ council run refunds.md`); {
+		code, out = run(`PATH="$KILLS:$PATH" exec writ council run refunds.md`)
+		toldOfAWait = toldOfAWait || strings.Contains(out, "waits out a repair that was cut short")
+		switch {
 		case code == -1 && killed < 50:
 			killed++
 		case code == 3 && rulings == 0:
@@ -116,7 +118,7 @@ settings: {council: {gate: {command: [sh, gate.sh]}, claims: {headings: [Guarant
 		t.Errorf("it asked %v, and the model %d times", asked, len(model.Calls()))
 	}
 	said := must("writ verify && writ council audit && writ council status && echo $(git status --porcelain) commits $(git rev-list --count main)")
-	if killed < 18 || rulings != 1 || !strings.Contains(said, " 0 failed, 0 unverifiable") || !strings.HasSuffix(said, "\ncommits 3\n") || !strings.Contains(said, "clean (round 2 of 3") {
+	if killed < 18 || rulings != 1 || !toldOfAWait || !strings.Contains(said, " 0 failed, 0 unverifiable") || !strings.HasSuffix(said, "\ncommits 3\n") || !strings.Contains(said, "clean (round 2 of 3") {
 		t.Errorf("after %d kills and %d rulings:\n%s", killed, rulings, said)
 	}
 	t.Log(killed, "kills")

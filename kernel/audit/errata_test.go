@@ -92,6 +92,28 @@ func TestAnOwnerAcknowledgesAWrongVerdict(t *testing.T) {
 	found(t, err, 20, "its policy says refuse")
 }
 
+func TestAPurgeInGoDoesNotHideAWrongVerdict(t *testing.T) {
+	j := fill(t, nil)
+	purge := func(key string) (kernel.Decision, error) {
+		scratch, err := memory.New().Write(t.Context())
+		kt.Must(t, err)
+		return audit.Purge(t.Context(), j.Store(), scratch, j.Signers["owner"], "invoices", key, "")
+	}
+	d, err := purge("private")
+	kt.Must(t, err)
+	kt.Expect(t, d, "pass")
+	withRowsLost(t, j, "xinvoices", `invoices twice file ann {"number":"N1","amount":0}`)
+	if _, err := purge("twice"); !errors.As(err, new(*audit.WrongVerdictError)) {
+		t.Errorf("audit.Purge: %v", err)
+	}
+	if err := j.Update(t.Context(), func(s *kernel.Session) error {
+		_, err := s.Purge(j.Signers["owner"], "invoices", "twice", "")
+		return err
+	}); err == nil || !strings.Contains(err.Error(), "audit.Purge") {
+		t.Errorf("Session.Purge: %v", err)
+	}
+}
+
 // rewritten changes the header of a journal's last entry, and gives it a leaf that fits.
 func rewritten(t *testing.T, store facts.Store, from, to string) facts.Store {
 	source, err := store.Read(t.Context())

@@ -72,6 +72,7 @@ func TestAnErasureThatNoOwnerSignedForFailsVerify(t *testing.T) {
 func TestAJournalOfFormat1IsPurgedOnlyOnceItsStdIsNew(t *testing.T) {
 	r := openReleased(t, "purge")
 	err := r.Update(t.Context(), func(s *kernel.Session) error {
+		s.SkipVerify = true
 		_, err := s.Purge(r.Signers["owner"], "orders", "o2", "")
 		return err
 	})

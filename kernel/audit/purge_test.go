@@ -36,6 +36,7 @@ func TestAPurgeErasesTheBodiesAndKeepsTheRest(t *testing.T) {
 	}
 
 	kt.Expect(t, j.Act("rev", func(s *kernel.Session, rev kernel.Signer) (kernel.Decision, error) {
+		s.SkipVerify = true
 		return s.Purge(rev, "invoices", "private", "")
 	}), "refuse role")
 	kt.Expect(t, j.Purge(kernel.Actors, "rev"), "refuse purge-register")

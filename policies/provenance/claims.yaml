@@ -115,10 +115,11 @@ let:
     input.action == 'derive' ? input.body.parents : input.action == 'supersede' ? [input.body.conclusion] : input.body.links
   unknown: named.filter(key, !(key in facts.claims.records))
   known: named.filter(key, key in facts.claims.records).map(key, facts.claims.records[key])
+  purged: facts.purges.history[?'claims'].orValue([]).map(purge, purge.body.key)
   # A copy of a retracted note is retracted too, until it has a verdict of its own.
   inactive: >-
     known.filter(c, c.state != 'active' || (has(c.fields.verdict) ? c.fields.verdict in retracting : has(c.fields.text) &&
-    facts.claims.index.retracted[size(c.fields.text)].exists(key, facts.claims.records[key].fields.?text == c.fields.?text))).map(c, c.key)
+    facts.claims.index.retracted[size(c.fields.text)].exists(key, !(key in purged) && facts.claims.records[key].fields.?text == c.fields.?text))).map(c, c.key)
   notes: known.filter(c, c.fields.?class.orValue('') in authored).map(c, c.key)
   foreign: known.filter(c, !has(c.fields.parents) && !(c.key in notes)).map(c, c.key)
   # A rule reads only direct parents, so it cannot tell the depth above one that has stated none.
@@ -154,7 +155,7 @@ let:
   unfit_anchors: >-
     conclusion.?parents.orValue([]).map(key, facts.claims.records[key])
     .filter(c, !(c.fields.?class.orValue('') in authored) || c.state != 'active' || (has(c.fields.verdict) ? c.fields.verdict in retracting :
-    facts.claims.index.retracted[size(c.fields.text)].exists(key, facts.claims.records[key].fields.?text == c.fields.?text)))
+    facts.claims.index.retracted[size(c.fields.text)].exists(key, !(key in purged) && facts.claims.records[key].fields.?text == c.fields.?text)))
     .map(c, c.key)
 
 rules:

@@ -30,10 +30,11 @@ let:
     {'constitution': ['system'], 'role': ['system'], 'retrieved': ['system'], 'history': ['user', 'assistant', 'tool'], 'task': ['user']}
   miscast: input.body.messages.filter(m, !(m.role in speakers[m.part]))
   quoting: input.body.messages.filter(m, has(m.note))
+  purged: facts.purges.history[?'claims'].orValue([]).map(purge, purge.body.key)
   inactive: >-
     quoting.map(m, m.note).filter(key, !(key in facts.claims.records) || facts.claims.records[key].state != 'active' ||
     cel.bind(c, facts.claims.records[key].fields, has(c.verdict) ? c.verdict in ['wrong', 'noise'] : has(c.text) &&
-    facts.claims.index.retracted[size(c.text)].exists(original, facts.claims.records[original].fields.?text == c.?text)))
+    facts.claims.index.retracted[size(c.text)].exists(original, !(original in purged) && facts.claims.records[original].fields.?text == c.?text)))
   # A quotation is a line with a name that cites the claim, and with its class unless it is authored, and then a part of the claim.
   misquoted: >-
     quoting.filter(m, !(m.note in inactive) && !cel.bind(c, facts.claims.records[m.note].fields,

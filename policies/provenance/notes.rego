@@ -68,8 +68,11 @@ fallen contains key if {
 	not "verdict" in object.keys(note.fields)
 	copied := object.get(note.fields, "text", "")
 	some original in data.facts.claims.index.retracted[count(copied)]
-	object.get(data.facts.claims.records[original].fields, "text", null) == copied
+	not original in purged
+	object.subset(data.facts.claims.records[original].fields, {"text": copied})
 }
+
+purged contains purge.body.key if some purge in data.facts.purges.history.claims
 
 # A name may itself hold # or |, as "C# notes" does, so the longest reading that names a note stands.
 meant(citation) := keys if {

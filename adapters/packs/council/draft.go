@@ -45,12 +45,14 @@ func (c *Council) Draft(ctx context.Context, id string, omit []string) ([]page.P
 	for _, f := range left {
 		open = append(open, snapshot.OpenLine(date, len(open), foundational, f.Site, f.Trace+" ("+f.ID+")", f.fix))
 	}
+	var drop []string
 	closing := "not clean"
 	if clean {
 		closing = "clean, one sample"
+		err = c.view(ctx, func(s *session) { drop = s.overtaken(r, snapshot) })
 	}
 	entry := fmt.Sprintf("%s — round %s — foundational count %d, %s", date, keyOf(id), r.foundational(), closing)
-	return append(patches, page.Patch{ID: "records", Fragments: snapshot.Records(entry, open)}), nil
+	return append(patches, page.Patch{ID: "records", Fragments: snapshot.Records(entry, open, drop)}), err
 }
 
 // cures picks the patches that one repair can make together, those of foundational findings first. It also returns
@@ -79,9 +81,9 @@ func (r *round) cures(snapshot *page.Page, ruled []recordedRuling, omit []string
 		case slices.Contains(omit, f.ID) && snapshot.Splice(more) != snapshot.Splice(patches):
 			leftOut[f.ID] = ""
 		case len(more) > room && snapshot.Fault == "":
-			leftOut[f.ID] = "its cure waits, since the repair was full"
+			leftOut[f.ID] = repairWasFull
 		case len(more) > 1 && snapshot.Clash(more):
-			leftOut[f.ID] = "its cure waits, since another changed the same text"
+			leftOut[f.ID] = curesClashed
 		default:
 			patches = more
 		}

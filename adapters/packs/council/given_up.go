@@ -28,7 +28,7 @@ func (s *session) leftovers(r *round) (left []leftover) {
 			if cmp.Or(t.Class, f.Class) != foundational || t.Disposition == "reject" || f.Pass == formal && f.Verdict == malformed || r.hasCure(t.Patch) {
 				continue
 			}
-			fix := "the page changed before it was answered"
+			fix := pageChanged
 			if t.Patch != nil && declined(ruled, *t.Patch) != "" {
 				fix = declinedBecause + declined(ruled, *t.Patch)
 			}

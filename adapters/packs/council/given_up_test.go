@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/writ-policy/writ/adapters/packs/council"
+	"github.com/writ-policy/writ/adapters/packs/council/page"
 	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel"
 	"github.com/writ-policy/writ/kernel/authority"
@@ -26,6 +27,42 @@ func TestAQuestionOutlastsAnEditToThePage(t *testing.T) {
 	if outcome, text := s.run(council.Clean, "r r r"), s.git.Read(lift); outcome.Open != 1 || !strings.Contains(text, ids[0]+") → the maintainer declined its cure: shut is enough") {
 		t.Errorf("got %+v, and the page\n%s", outcome, text)
 	}
+}
+
+func TestAPageIsNotCleanWhileAnAdmittedCureHasNotLanded(t *testing.T) {
+	s := newSitting(t, "round_budget: 9", "", func(string, string) string { return nothingFound })
+	round, ids := s.roundOf([3]string{"Invariant 1.2", "shut", "locked"})
+	s.refused("gated", "")(s.repair(round))
+	s.edit("Summons", "Calls")
+	s.ruleOn(s.queued("gated")[0])
+	for range 2 {
+		if q := s.run(council.Waiting, "r r r").Questions; len(q) != 1 || !strings.Contains(q[0].Detail, ids[0]) {
+			t.Fatalf("it asks %+v", q)
+		}
+	}
+	// Nor can the writer drop its line.
+	s.edit("Calls", "Sends")
+	next := s.quietRound()
+	patches := s.draft(next)
+	line := page.Parse(s.git.Read(lift)).OpenLines()[1]
+	patches[0].Fragments = append(patches[0].Fragments, page.Fragment{Target: "record:open", Old: "\n" + line, New: ""})
+	s.refused("gated", "takes a line")(s.Repair(t.Context(), s.as("wes"), next.Round, patches))
+
+	s.edit("door shut", "door locked")
+	s.ok(s.repair(s.quietRound()))
+	if text := s.git.Read(lift); strings.Contains(text, ids[0]) || len(page.Parse(text).OpenLines()) != 1 {
+		t.Errorf("the page is\n%s", text)
+	}
+}
+
+func TestACleanRoundDropsTheLineOfACureThatClashed(t *testing.T) {
+	s := newSitting(t, "", "", func(string, string) string { return nothingFound })
+	round, ids := s.roundOf([3]string{"[Call]", "Summons", "Calls"}, [3]string{"[Call]", "Summons the", "Sends the"})
+	s.ok(s.repair(round))
+	if outcome, text := s.run(council.Clean, "r r r"), s.git.Read(lift); outcome.Open != 0 || strings.Contains(text, ids[1]) {
+		t.Errorf("got %+v, and the page\n%s", outcome, text)
+	}
+	s.audited(council.Fail, "")
 }
 
 func TestAGivenUpRoundsFindingsReachTheLedgerOnce(t *testing.T) {

@@ -15,7 +15,7 @@ type Question struct {
 	// Seq is the latest entry that raised it, and Times how many did.
 	Seq   int64 `json:"seq"`
 	Times int   `json:"times"`
-	// Cause is budget-spent, malformed, gated, gate-red, hook-rejected, escalated or repair-owed.
+	// Cause is budget-spent, malformed, gated, gate-red, hook-rejected, escalated, repair-owed or unanswered.
 	Cause      string `json:"cause"`
 	Page       string `json:"page"`
 	Round      string `json:"round,omitempty"`

@@ -17,7 +17,7 @@ import (
 // A Runner takes pages through round after round. It remembers nothing: each step is read off the journal, and is
 // put to the policy like anyone's call.
 type Runner struct {
-	// Tell is told of each step, once it is journaled.
+	// Tell is told of each step, once it is journaled, and of a long wait when it begins.
 	Tell func(Step)
 	// Progress, if it is a terminal, shows who is awaited.
 	Progress io.Writer
@@ -102,6 +102,8 @@ type position struct {
 	next []Duty
 	// open counts the foundational open lines of a clean page.
 	open int
+	// unanswered has those of them that nobody has decided on.
+	unanswered []*Question
 	// unguarded says that a clean page has no claim.
 	unguarded bool
 	branch    string
@@ -123,6 +125,8 @@ func (r *Runner) Run(ctx context.Context, path string) (Outcome, error) {
 		switch {
 		case at.inFlight:
 			answer, err = r.sweep(ctx)
+		case at.clean && len(at.unanswered) > 0:
+			return Outcome{Page: path, Outcome: Waiting, Questions: at.unanswered}, nil
 		case at.clean:
 			return r.cleanOutcome(ctx, path, at)
 		case len(at.next) > 0:
@@ -206,6 +210,7 @@ func (c *Council) locate(ctx context.Context, path string) (at position, err err
 	at.clean = repaired.digest != "" && repaired.digest == atHead.digest
 	if at.clean {
 		at.open, at.unguarded = repaired.parsed().OpenFoundational(), !repaired.parsed().Has(set.Claims.cover)
+		at.unanswered = unanswered(at.round, repaired.parsed())
 	}
 	return at, err
 }
@@ -250,9 +255,13 @@ func (r *round) unrepairable(answer Answer) Outcome {
 
 // sweep closes the intent that a killed run has left, once its time is up.
 func (r *Runner) sweep(ctx context.Context) (Answer, error) {
-	done := reports.ShowWait(r.Progress, "waiting out an unfinished repair")
-	answer, err := r.council.SweepWhenDue(ctx, r.signers[sweeperSeat])
-	done()
+	answer, err := r.council.Sweep(ctx, r.signers[sweeperSeat])
+	if err == nil && answer.Code == CodeYoung {
+		r.Tell(Step{answer.Page, answer.Round, actorIn(sweeperSeat), "waits out a repair that was cut short: " + answer.reasons()})
+		done := reports.ShowWait(r.Progress, "waiting out an unfinished repair")
+		answer, err = r.council.SweepWhenDue(ctx, r.signers[sweeperSeat])
+		done()
+	}
 	for _, message := range []string{ClosingText(answer), answer.Note} {
 		if answer.OK && answer.Invocation != "" && message != "" {
 			r.Tell(Step{answer.Page, answer.Round, actorIn(sweeperSeat), message})

@@ -109,6 +109,7 @@ func (w *world) asOwner(act func(*kernel.Session) kernel.Decision) {
 func (w *world) purge(register, key string) {
 	w.Helper()
 	w.asOwner(func(s *kernel.Session) kernel.Decision {
+		s.SkipVerify = true
 		d, err := s.Purge(w.as("owner"), register, key, "a test")
 		if err != nil {
 			d.Err = err

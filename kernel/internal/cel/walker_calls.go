@@ -120,6 +120,7 @@ func (w walker) function(e ast.Expr, name string, operands []ast.Expr, values []
 	case "contains", "intersects", "equivalent":
 		if operands[0].AsIdent() == "sets" && len(values) == 3 {
 			w.report(e, shape.CheckEqual(values[1].Shape.Element(), values[2].Shape.Element()))
+			w.checkItems(operands[1:], values[1:])
 		}
 	case "value":
 		v.Shape = values[0].Shape
@@ -167,6 +168,7 @@ func (w walker) equality(e ast.Expr, name string, operands []ast.Expr, values []
 	w.report(e, values[0].Shape.Admits(literal(operands[1])))
 	w.report(e, values[1].Shape.Admits(literal(operands[0])))
 	w.report(e, shape.CheckEqual(values[0].Shape, values[1].Shape))
+	w.checkItems(operands, values)
 	v := w.uses(values, at)
 	for i, one := range values {
 		one.Shape.ReadAll()
@@ -176,6 +178,17 @@ func (w walker) equality(e ast.Expr, name string, operands []ast.Expr, values []
 		return v.negated()
 	}
 	return v
+}
+
+// checkItems holds the texts of a list that is spelt out against the items of the list that it is compared with.
+func (w walker) checkItems(operands []ast.Expr, values []Value) {
+	for i, spelt := range operands {
+		if spelt.Kind() == ast.ListKind {
+			for _, one := range spelt.AsList().Elements() {
+				w.report(one, values[1-i].Shape.AdmitsItem(literal(one)))
+			}
+		}
+	}
 }
 
 // membership knows `'field' in object` for a guard. Asking for one key of a register does not take it whole.

@@ -170,6 +170,9 @@ func (l *Ledger) Decide(p *Pending) (judge.Ruling, error) {
 	}
 	l.MakeMoves(until, 0)
 	r, err := l.Rule(&p.Case)
+	if err == nil && p.Aim == judge.ToEnter && r.Earlier == nil && r.Verdict == facts.Pass && !p.AcceptPurged {
+		err = l.checkRatification(&p.Transition)
+	}
 	switch {
 	case err != nil:
 	case r.Earlier != nil && l.Mode.Writes():

@@ -14,6 +14,8 @@ type Pending struct {
 	judge.Case
 	// Err is what is wrong with it, whatever the facts.
 	Err error
+	// AcceptPurged lets it ratify a policy that cannot count purged records.
+	AcceptPurged bool
 	// stamped says that the ledger itself gave the time.
 	stamped bool
 	// plainBody says that no text in the body could be another spelling of a name.

@@ -180,6 +180,10 @@ func (w *walker) compare(o, other operand, spelt *ast.Term) {
 	var constant any
 	if spelt != nil {
 		constant = literal(spelt)
+		items, _ := itemsOf(spelt)
+		for _, item := range items {
+			w.report(o.shape.AdmitsItem(literal(item)))
+		}
 	}
 	_, isText := constant.(string)
 	switch err := o.shape.Admits(constant); {

@@ -213,6 +213,17 @@ func (s *Shape) Admits(literal any) error {
 	return nil
 }
 
+// AdmitsItem is Admits for an item of a list that this list is compared with. Its error is a Later.
+func (s *Shape) AdmitsItem(literal any) error {
+	if _, isText := literal.(string); !isText || s == nil || !s.Item.May("string") {
+		return nil
+	}
+	if err := s.Item.Admits(literal); err != nil {
+		return Later{err}
+	}
+	return nil
+}
+
 func typeOf(v any) string {
 	switch v.(type) {
 	case nil:

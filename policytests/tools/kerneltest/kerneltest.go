@@ -170,11 +170,12 @@ func Queue(s *kernel.Session) (queue []authority.Waiting, err error) {
 	return queue, s.Err()
 }
 
-// Ratify has an owner approve a policy.
+// Ratify has an owner approve a policy, whatever was purged.
 func (j *Journal) Ratify(owner string, files policy.Bundle) kernel.Decision {
 	j.t.Helper()
 	p := Load(j.t, files)
 	return j.Act(owner, func(s *kernel.Session, signer kernel.Signer) (kernel.Decision, error) {
+		s.AcceptPurged = true
 		return authority.Approve(s, signer, kernel.PolicyCanon, p.Digest(), p.Bundle), nil
 	})
 }
@@ -183,6 +184,7 @@ func (j *Journal) Ratify(owner string, files policy.Bundle) kernel.Decision {
 func (j *Journal) Purge(register, key string) kernel.Decision {
 	j.t.Helper()
 	return j.Act("owner", func(s *kernel.Session, owner kernel.Signer) (kernel.Decision, error) {
+		s.SkipVerify = true
 		return s.Purge(owner, register, key, "")
 	})
 }

@@ -51,9 +51,9 @@ type Effect struct {
 type Result struct {
 	*Page
 	Effects []Effect
-	// Stated is what the new last gate line says, and Opened lists the new open lines.
-	Stated Statement
-	Opened []string
+	// Stated is what the new last gate line says, and Opened lists the new open lines, and Dropped those that are gone.
+	Stated          Statement
+	Opened, Dropped []string
 }
 
 // An edit is a fragment that has found its place.
@@ -208,4 +208,16 @@ func declared(text string, names *naming) []Site {
 		}
 	}
 	return sites
+}
+
+// Outdates reports whether the text that a patch would change is gone from the page, or what it would insert is there.
+func (p *Page) Outdates(patch Patch) bool {
+	placed, _ := p.Try(patch)
+	for i, f := range patch.Fragments {
+		isGone := placed[i].Sites == 1 && placed[i].Matches == 0 || !strings.Contains(p.Body(), f.Old)
+		if !isGone && (!strings.Contains(f.New, f.Old) || !strings.Contains(p.Body(), f.New)) {
+			return false
+		}
+	}
+	return true
 }

@@ -13,9 +13,9 @@ var (
 
 // readRecords fills in what the change does to the page's records.
 func (p *Page) readRecords(result *Result, edits []edit) {
-	before, after := p.openLines(), result.openLines()
+	before, after := p.OpenLines(), result.OpenLines()
 	result.Opened = without(after, before)
-	missing := without(before, after)
+	result.Dropped = without(before, after)
 	result.Stated = statementOf(cmp.Or(result.record(lastGate), p.expectedRecord(lastGate, edits)))
 	for _, effect := range result.Effects {
 		for j, fragment := range effect.Patch.Fragments {
@@ -34,7 +34,7 @@ func (p *Page) readRecords(result *Result, edits []edit) {
 	}
 	for _, e := range edits {
 		if e.site.Kind == Record && e.site.Name == openList {
-			e.placed.Removes = len(missing) > 0 && p.isToBlame(e, missing, edits)
+			e.placed.Removes = len(result.Dropped) > 0 && p.isToBlame(e, result.Dropped, edits)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (p *Page) hasShape(placed *Placement, fragment Fragment, edits []edit) bool
 	case fragment.Old == fragment.New:
 		return false
 	case name == openList:
-		added := without(listedLines(text), p.openLines())
+		added := without(listedLines(text), p.OpenLines())
 		return strings.HasPrefix(text, "open:") && strings.HasSuffix(text, "\n") &&
 			!slices.ContainsFunc(added, func(line string) bool { return !openLine().MatchString(line) })
 	case name == endMarker:

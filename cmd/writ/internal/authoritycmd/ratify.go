@@ -3,10 +3,8 @@ package authoritycmd
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +43,7 @@ prints overrides that.`,
 					return err
 				}
 				// These two need the outgoing policy, which the search for harms may replace.
-				uncountable := checkCountable(s, incoming)
+				uncountable := s.CheckCountable(incoming)
 				ratifies := a.Backend().NeedStore() == nil && authority.WouldRatify(s, cmp.Or(f.As, s.Head().Founder), incoming)
 				err := checkHarms(a, s, incoming, folder, accepted)
 				if err == nil && !acceptPurged {
@@ -62,6 +60,7 @@ prints overrides that.`,
 				return err
 			}
 			return approve(a, &f, kernel.PolicyCanon, incoming.Digest(), func(s *kernel.Session, signer kernel.Signer, name, digest string) (d kernel.Decision, err error) {
+				s.AcceptPurged = acceptPurged
 				err = a.CountRecords(s, "records worked out again", func() error {
 					d = authority.Approve(s, signer, name, digest, incoming.Bundle)
 					return nil
@@ -119,15 +118,6 @@ func pathIn(folder string, p *kernel.Policy) func(file string) string {
 		}
 		return filepath.Join(folder, file)
 	}
-}
-
-func checkCountable(s *kernel.Session, incoming *kernel.Policy) error {
-	names, err := review.Uncountable(s, incoming)
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	return fmt.Errorf("a purge erased what it takes to count these indexes or totals afresh: %s; they would lose or miscount the purged records, "+
-		"so keep their expressions and settings as they were, or go on with --accept-purged", strings.Join(names, ", "))
 }
 
 // showChanges prints what `writ review` would of the policy in force and the incoming one, over the journal.

@@ -70,7 +70,7 @@ func (in *InputFlags) Add(cmd *cobra.Command) {
 	flags.Lookup("after").DefValue = "0" // so that the help shows no default
 	flags.StringVar(&in.At, "at", "", "the `time` of the rows that give none")
 	flags.StringArrayVar(&in.Remap, "map", nil, "give a table's column a meaning or a field, as in key=COLUMN (repeatable)")
-	flags.StringSliceVar(&in.Extra, "extra", nil, "a table's `columns` that are no fields, and stay in the body only")
+	flags.StringSliceVar(&in.Extra, "extra", nil, "the `names` of columns or of a body's members that are no fields, and stay in the body only")
 	flags.StringVar(&in.fileFormat, "input-format", "", "jsonl, json, yaml, csv or tsv, where the file's name does not tell")
 }
 
@@ -166,6 +166,11 @@ func (in *InputFlags) Rows(p *kernel.Policy, names []string, actor string) iter.
 		for row, err := range rows {
 			if err == nil && len(in.Set) > 0 {
 				row.Body, err = SetFields(row.Body, in.Set, func(field string) []string { return options.Types(row.Register, row.Action, field) })
+			}
+			if err == nil && row.Entry == nil {
+				if err = options.CheckFields(p, &row.Transition); err != nil && row.Source != "" {
+					err = fmt.Errorf("%s:%d: %w", row.Source, row.Line, err)
+				}
 			}
 			if !yield(row, err) || err != nil {
 				return
