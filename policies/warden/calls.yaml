@@ -32,7 +32,8 @@ let:
   # The workspace's rows come first, and those that go by a run's words last.
   run_parts: >-
     input.body.runs.transformList(i, run, cel.bind(text, texts[i], cel.bind(lower, text.lowerAscii(), cel.bind(words, run.?words.orValue([]),
-      cel.bind(flags, marked[i], cel.bind(plain, run.names.map(n, data.warden.plain.filter(c, n in data.warden.plain[c])), [
+      cel.bind(flags, marked[i], cel.bind(plain, run.names.map(n, n.contains(',') ? []
+        : data.warden.plain.filter(c, (', ' + data.warden.plain[c] + ',').contains(', ' + n + ','))), [
         run.names.map(n, settings.warden.programs[?n].orValue([])),
         'WRIT_KEY=' in flags || '--sign' in flags && 'writ' in run.names ? [data.warden.signing] : [],
         '(clobbers)' in flags ? [data.warden.clobbering] : [],
@@ -43,8 +44,8 @@ let:
           sets.intersects(run.names, data.warden.wordless) ? [] : data.warden.unlisted, data.warden.orders].flatten(),
         data.warden.otherwise[?run.names[size(run.names) - 1]].orValue('open-world')
       ].flatten(2).map(r, type(r) == string ? {'class': r} : r).filter(r,
-        (!has(r.does) || sets.intersects(r.does.split(' '), deeds[i]))
-        && (!has(r.says) || r.says.all(group, sets.intersects(group.split(' '), words)))
+        (!has(r.does) || deeds[i].exists(w, (' ' + r.does + ' ').contains(' ' + w + ' ')))
+        && (!has(r.says) || r.says.all(group, words.exists(w, (' ' + group + ' ').contains(' ' + w + ' '))))
         && (!has(r.flags) || r.flags.all(group, sets.intersects(group.split(' '), flags)))
         && (!has(r.hints) || r.hints.exists(hint, lower.contains(hint)))
         && !(has(r.unless) && sets.intersects(r.unless.split(' '), words))
@@ -60,8 +61,8 @@ let:
   # Each run's flags, with the marks that fit it.
   marked: >-
     input.body.runs.map(run, cel.bind(text, (run.args + run.flags + [' ' + run.?input.orValue('').replace('\n', ' ')]).join('\n').lowerAscii(),
-      run.flags + data.warden.marks.filter(m,
-      (!has(m.of) || sets.intersects(m.of, run.names)) && m.hints.exists(hint, text.contains(hint)) && text.matches('(?m)' + m.matches)).map(m, m.flag)))
+      cel.bind(program, ' ' + run.names[size(run.names) - 1] + ' ', run.flags + data.warden.marks.filter(m,
+        (!has(m.of) || (' ' + m.of + ' ').contains(program)) && m.hints.exists(hint, text.contains(hint)) && text.matches('(?m)' + m.matches)).map(m, m.flag))))
 
   # The classes that commands.data.yaml gives each run.
   phrased: >-
@@ -72,7 +73,7 @@ let:
   # Each run's words, up to the first that spares the rest.
   deeds: >-
     input.body.runs.map(run, run.?words.orValue([])).map(words,
-      words.transformList(i, word, !sets.intersects(words.slice(0, i), data.warden.sparing.split(' '))
+      words.transformList(i, word, !words.slice(0, i).exists(w, (' ' + data.warden.sparing + ' ').contains(' ' + w + ' '))
         && !('make' in words.slice(0, i) && words[0] != 'make' && sets.intersects(words, data.warden.making.split(' '))), word))
 
   # Whether the output of each run, and then of each touch, is kept from the agent.

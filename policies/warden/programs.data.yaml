@@ -19,64 +19,64 @@ idle: [--help, --dry-run, --dryrun, --pretend, --what-if, -whatif, -WhatIf, --cr
 # The row of a run whose output goes over a file that it reads, as in `sort f > f` and `git show HEAD:f > f`.
 clobbering: {class: destructive, why: "The shell empties that file first, and what it holds now is lost. Write to another file."}
 
+# Each class has one text of names, which a hook call reads faster than a list.
 plain:
-  read: [
-    "tool:Read", "tool:Grep", "tool:Glob", "tool:LS", "tool:TodoWrite", "tool:Monitor", "tool:TaskOutput", "tool:ToolSearch",
-    "tool:AskUserQuestion", "tool:read_file", "tool:read_many_files", "tool:glob", "tool:grep_search", "tool:cd",
-    "tool:search_file_content", "tool:list_directory", "tool:write_todos", "tool:update_plan", "tool:multi_tool",
-    "tool:view_image", "tool:update_topic", get-childitem, gci, dir, get-item, get-content, select-string, findstr, test-path,
-    set-location, join-path, where-object, select-object, sort-object,
-    ls, cat, tac, head, tail, grep, egrep, fgrep, zgrep, zcat, rg, ag, find, wc, diff, cmp, comm, sort, uniq, cut, tr, nl, paste,
-    join, column, fold, rev, sed, awk, gawk, jq, yq, echo, printf, test, "[", "true", "false", ":", ps, pgrep, sleep, wait, date,
-    seq, expr, pwd, cd, pushd, popd, which, whereis, type, file, stat, du, df, tree, basename, dirname, realpath, readlink, less,
-    more, od, xxd, hexdump, strings, base64, md5sum, sha1sum, sha256sum, sha512sum, shasum, cksum, whoami, id, uname, nproc,
-    uptime, free, man, lsof, hostname, alias, bat, cloc, getconf, locale, read, mapfile, set, shopt, unset, shift, export, local, declare, readonly, typeset, exit, return, break, continue,
-    command, builtin, exec, time, timeout, nice, nohup, stdbuf, xargs, env, trap, eval, fd,
-    git status, git log, git diff, git show, git blame, git grep, git rev-parse, git rev-list, git ls-files, git ls-tree,
-    git cat-file, git describe, git shortlog, git merge-base, git check-ignore, git show-ref, git for-each-ref, git show-branch,
-    git name-rev, git diff-tree, git range-diff, git count-objects,
-    git stash list, git stash show, git worktree list,
-    writ check, writ test, writ lint, writ show, writ log, writ queue, writ explain, writ next, writ facts, writ verify,
-    writ help, writ version, writ hook explain, writ hook status, writ actor list, writ decree list, writ fleet board, writ fleet attention,
-    writ fleet search, writ fleet agents, writ fleet logs, writ council status, writ council queue, writ council brief, writ council audit,
-    writ provenance, writ token list]
-  target-write: [
-    "tool:Write", "tool:Edit", "tool:MultiEdit", "tool:NotebookEdit", "tool:Delete", "tool:write_file", "tool:replace",
-    "tool:apply_patch", "tool:load_skill", "tool:Skill", "tool:message", "tool:SendMessage",
-    git, bl, lernie, apply_patch, rm, rmdir, unlink, mkdir, touch, cp, mv, ln, tee, chmod, truncate, patch,
-    rimraf, del-cli, trash, trash-put, remove-item, ri, rd, del, erase, clear-content, mktemp, cargo run, cargo remove, cargo rm,
-    writ append, writ export, writ docs, writ review, writ prove, writ fleet task, writ fleet agent]
-  process: ["tool:Agent", "tool:Task", "tool:dispatch", "tool:spawn_agent", "tool:invoke_agent", "tool:delegate_to_agent",
-    "tool:Workflow"]
-  open-world: [
-    git push, git fetch, git pull, git clone, git remote, git ls-remote, git submodule, git lfs, git send-email,
-    "tool:mcp__writ", meson, cmake, ninja, ccache, xcodebuild, msbuild, adb reverse, adb forward, sam local,
-    cargo install, kubectl auth, kubectl explain, kubectl config delete-context, kubectl config unset,
-    helm repo, helm plugin, docker image, docker rmi, docker builder, docker buildx, docker network, docker container, docker rm,
-    docker compose down, docker compose rm, docker-compose down, docker-compose rm, podman rm, podman rmi, podman image, gh pr, gh issue view,
-    gh cache, gh label, gh extension, gh alias, gh secret list, gh secret set, docker context, docker manifest, docker plugin, podman network,
-    helm template, helm lint, helm dependency, pass ls, gopass ls, npm token list, docker container prune, gcloud config, gcloud components, az extension, az aks get-credentials,
-    gcloud container clusters, remove, ssh-keygen, gpg, gpg2, pg_dump, mysqldump, rsync, tar, zip, adb uninstall, direnv, pre-commit]
-  destructive: [
-    shred, format-volume, clear-disk, initialize-disk, remove-partition, diskpart, killall5, reboot, poweroff, halt,
-    stop-computer, restart-computer, clear-recyclebin, mkfs, "mkfs.*", mke2fs, mkswap, dd, wipefs, blkdiscard, lvremove, vgremove, pvremove, zfs destroy, zpool destroy,
-    diskutil eraseDisk, diskutil eraseVolume, btrfs subvolume delete, cryptsetup luksFormat, cryptsetup erase, userdel,
-    git filter-branch, git filter-repo, git reflog expire, git reflog delete, git prune, git stash drop, git stash clear,
-    dropdb, dropuser, pg_dropcluster, pg_resetwal, deluser, pvcreate, lvreduce, zfs rollback, ufw reset, nft flush, rclone sync,
-    rclone move, rclone cleanup, hg purge, hg strip, hg revert, svn revert, p4 revert, git lfs migrate, conda env remove, mamba env remove,
-    kubectl drain, dvc gc, mlflow gc, cargo yank, k3s-uninstall.sh, k3s-killall.sh, ufw disable, lxc restore, hcloud server rebuild, terraform force-unlock, terraform state push, cdktf destroy, azd down,
-    tmutil deletelocalsnapshots, tmutil thinlocalsnapshots, diskutil partitionDisk, diskutil zeroDisk, diskutil reformat, terraform destroy, tofu destroy, terragrunt destroy, terraform state rm,
-    terraform workspace delete, pulumi destroy, pulumi down, pulumi stack rm, cdk destroy, serverless remove, sls remove,
-    sam delete, vagrant destroy, helm uninstall, helm delete, kind delete, minikube delete, rclone purge, rclone delete,
-    etcdctl del, npm unpublish, gh repo delete, gh release delete, prisma migrate reset, supabase db reset, flyway clean,
-    docker volume rm, docker volume remove, docker volume prune, docker system prune, podman volume rm, podman volume prune,
-    podman system prune, podman system reset]
-  secret: [
-    printenv, keyctl, bz, secret-tool, pass, gopass, op read, op item get, bw get,
-    gh auth token, git credential, vault read, vault kv get, heroku config, "heroku config:get", "heroku auth:token",
-    doppler secrets, npm token, aws configure export-credentials, aws sts get-session-token, az account get-access-token,
-    railway variables, "netlify env:list", "netlify env:get", infisical secrets, infisical export, terraform state pull, tofu state pull,
-    kubectl create token, aws sts assume-role, wg showconf, ansible-vault view, lpass show, bw list, bw export, aws ecr get-login-password]
+  read: >-
+    tool:Read, tool:Grep, tool:Glob, tool:LS, tool:TodoWrite, tool:Monitor, tool:TaskOutput, tool:ToolSearch, tool:AskUserQuestion,
+    tool:read_file, tool:read_many_files, tool:glob, tool:grep_search, tool:cd, tool:search_file_content, tool:list_directory,
+    tool:write_todos, tool:update_plan, tool:multi_tool, tool:view_image, tool:update_topic, get-childitem, gci, dir, get-item,
+    get-content, select-string, findstr, test-path, set-location, join-path, where-object, select-object, sort-object, ls, cat, tac,
+    head, tail, grep, egrep, fgrep, zgrep, zcat, rg, ag, find, wc, diff, cmp, comm, sort, uniq, cut, tr, nl, paste, join, column,
+    fold, rev, sed, awk, gawk, jq, yq, echo, printf, test, [, true, false, :, ps, pgrep, sleep, wait, date, seq, expr, pwd, cd, pushd,
+    popd, which, whereis, type, file, stat, du, df, tree, basename, dirname, realpath, readlink, less, more, od, xxd, hexdump,
+    strings, base64, md5sum, sha1sum, sha256sum, sha512sum, shasum, cksum, whoami, id, uname, nproc, uptime, free, man, lsof,
+    hostname, alias, bat, cloc, getconf, locale, read, mapfile, set, shopt, unset, shift, export, local, declare, readonly, typeset,
+    exit, return, break, continue, command, builtin, exec, time, timeout, nice, nohup, stdbuf, xargs, env, trap, eval, fd, git status,
+    git log, git diff, git show, git blame, git grep, git rev-parse, git rev-list, git ls-files, git ls-tree, git cat-file,
+    git describe, git shortlog, git merge-base, git check-ignore, git show-ref, git for-each-ref, git show-branch, git name-rev,
+    git diff-tree, git range-diff, git count-objects, git stash list, git stash show, git worktree list, writ check, writ test,
+    writ lint, writ show, writ log, writ queue, writ explain, writ next, writ facts, writ verify, writ help, writ version,
+    writ hook explain, writ hook status, writ actor list, writ decree list, writ fleet board, writ fleet attention, writ fleet search,
+    writ fleet agents, writ fleet logs, writ council status, writ council queue, writ council brief, writ council audit,
+    writ provenance, writ token list
+  target-write: >-
+    tool:Write, tool:Edit, tool:MultiEdit, tool:NotebookEdit, tool:Delete, tool:write_file, tool:replace, tool:apply_patch,
+    tool:load_skill, tool:Skill, tool:message, tool:SendMessage, git, bl, lernie, apply_patch, rm, rmdir, unlink, mkdir, touch, cp,
+    mv, ln, tee, chmod, truncate, patch, rimraf, del-cli, trash, trash-put, remove-item, ri, rd, del, erase, clear-content, mktemp,
+    cargo run, cargo remove, cargo rm, writ append, writ export, writ docs, writ review, writ prove, writ fleet task, writ fleet agent
+  process: >-
+    tool:Agent, tool:Task, tool:dispatch, tool:spawn_agent, tool:invoke_agent, tool:delegate_to_agent, tool:Workflow
+  open-world: >-
+    git push, git fetch, git pull, git clone, git remote, git ls-remote, git submodule, git lfs, git send-email, tool:mcp__writ,
+    meson, cmake, ninja, ccache, xcodebuild, msbuild, adb reverse, adb forward, sam local, cargo install, kubectl auth,
+    kubectl explain, kubectl config delete-context, kubectl config unset, helm repo, helm plugin, docker image, docker rmi,
+    docker builder, docker buildx, docker network, docker container, docker rm, docker compose down, docker compose rm,
+    docker-compose down, docker-compose rm, podman rm, podman rmi, podman image, gh pr, gh issue view, gh cache, gh label,
+    gh extension, gh alias, gh secret list, gh secret set, docker context, docker manifest, docker plugin, podman network,
+    helm template, helm lint, helm dependency, pass ls, gopass ls, npm token list, docker container prune, gcloud config,
+    gcloud components, az extension, az aks get-credentials, gcloud container clusters, remove, ssh-keygen, gpg, gpg2, pg_dump,
+    mysqldump, rsync, tar, zip, adb uninstall, direnv, pre-commit
+  destructive: >-
+    shred, format-volume, clear-disk, initialize-disk, remove-partition, diskpart, killall5, reboot, poweroff, halt, stop-computer,
+    restart-computer, clear-recyclebin, mkfs, mkfs.*, mke2fs, mkswap, dd, wipefs, blkdiscard, lvremove, vgremove, pvremove,
+    zfs destroy, zpool destroy, diskutil eraseDisk, diskutil eraseVolume, btrfs subvolume delete, cryptsetup luksFormat,
+    cryptsetup erase, userdel, git filter-branch, git filter-repo, git reflog expire, git reflog delete, git prune, git stash drop,
+    git stash clear, dropdb, dropuser, pg_dropcluster, pg_resetwal, deluser, pvcreate, lvreduce, zfs rollback, ufw reset, nft flush,
+    rclone sync, rclone move, rclone cleanup, hg purge, hg strip, hg revert, svn revert, p4 revert, git lfs migrate, conda env remove,
+    mamba env remove, kubectl drain, dvc gc, mlflow gc, cargo yank, k3s-uninstall.sh, k3s-killall.sh, ufw disable, lxc restore,
+    hcloud server rebuild, terraform force-unlock, terraform state push, cdktf destroy, azd down, tmutil deletelocalsnapshots,
+    tmutil thinlocalsnapshots, diskutil partitionDisk, diskutil zeroDisk, diskutil reformat, terraform destroy, tofu destroy,
+    terragrunt destroy, terraform state rm, terraform workspace delete, pulumi destroy, pulumi down, pulumi stack rm, cdk destroy,
+    serverless remove, sls remove, sam delete, vagrant destroy, helm uninstall, helm delete, kind delete, minikube delete,
+    rclone purge, rclone delete, etcdctl del, npm unpublish, gh repo delete, gh release delete, prisma migrate reset,
+    supabase db reset, flyway clean, docker volume rm, docker volume remove, docker volume prune, docker system prune,
+    podman volume rm, podman volume prune, podman system prune, podman system reset
+  secret: >-
+    printenv, keyctl, bz, secret-tool, pass, gopass, op read, op item get, bw get, gh auth token, git credential, vault read,
+    vault kv get, heroku config, heroku config:get, heroku auth:token, doppler secrets, npm token, aws configure export-credentials,
+    aws sts get-session-token, az account get-access-token, railway variables, netlify env:list, netlify env:get, infisical secrets,
+    infisical export, terraform state pull, tofu state pull, kubectl create token, aws sts assume-role, wg showconf,
+    ansible-vault view, lpass show, bw list, bw export, aws ecr get-login-password
 
 rows:
   sh: &shell [{flags: [(wraps)], class: read}]

@@ -20,23 +20,23 @@ marks:
   - {flag: (live), hints: [prod, prd, live], matches: '(\b|_)(prod|production|prd)(\b|_|\d)|^--live$|\$live'}
   - {flag: (live-store), hints: ["@"], matches: '^\w*(database|db|mongo|redis|pg|postgres|mysql)\w*@(.*[\W_])?(prod|production|prd|live)(\b|_|\d)'}
   - flag: (scratch)
-    of: [dropdb, pg_restore, psql, mysql, mysqladmin, sqlite3, mongosh, kind, k3d, conda, mamba]
+    of: dropdb pg_restore psql mysql mysqladmin sqlite3 mongosh kind k3d conda mamba
     hints: [test, scratch, tmp, e2e]
     matches: '(\A|^([^-\n].*|-\S+=.*|-d|--dbname|--if-exists|--force|--clean|--name|-n)\n)(--(dbname|database)=|\S+://\S+/)?([\w/.-]+[_-](test|scratch|e2e)\d*|(test|scratch|e2e|tmp)_?(db|_\w+)|scratch|(\S*[/_])?(test|scratch)\w*\.(db|sqlite3?)|/tmp/[\w.-]+\.(db|sqlite3?))$'
-  - {flag: (drops-database), of: [psql, mysql], hints: [drop], matches: 'drop\s+(database|role|user)'}
-  - {flag: (drops-scratch), of: [psql, mysql], hints: [drop], matches: '\A(\S*\n)*drop database (if exists )?(\w+_(test|scratch)|(test|scratch)_\w+)(; ?(create database \w+;?)?)?\n(\S*\n)* \z'}
+  - {flag: (drops-database), of: psql mysql, hints: [drop], matches: 'drop\s+(database|role|user)'}
+  - {flag: (drops-scratch), of: psql mysql, hints: [drop], matches: '\A(\S*\n)*drop database (if exists )?(\w+_(test|scratch)|(test|scratch)_\w+)(; ?(create database \w+;?)?)?\n(\S*\n)* \z'}
   - flag: (vital)
-    of: [systemctl, service, apt, apt-get, dnf, yum, zypper, apk, pacman, dpkg, rpm]
+    of: systemctl service apt apt-get dnf yum zypper apk pacman dpkg rpm
     hints: [""]
     matches: '^(ssh|openssh|network|systemd|firewalld|ufw|auditd|docker|containerd|kubelet|postgres|mysql|mariadb|mongo|nginx|libc6|glibc|sudo|coreutils|linux-image|kernel|grub|(python3?|bash|apt|dnf)\*?$)'
-  - {flag: (device), of: [resize2fs, grub-install, fdisk, gdisk, fsck, e2fsck, newfs, mkntfs, mkdosfs, wipefs], hints: [/dev/], matches: ^/dev/}
-  - {flag: (listing), of: [brew, atrm, docker rmi], hints: [‹], matches: ^‹}
-  - {flag: (credential), of: [git, terraform, tofu, pulumi, consul, etcdctl, npm, yarn, pnpm, poetry, launchctl], hints: [token, secret, pass, key, auth, extraheader, connection], matches: 'token|secret|passw|(api|private|access)_?key|_auth|extraheader|connection_?string'}
-  - {flag: (test-project), of: [docker compose down, docker-compose down], hints: [test, e2e], matches: '^(-f|--file)\n\S*\b(test|e2e)\.ya?ml$|^(-p|--project-name)\n\S*\b(test|e2e)$'}
-  - {flag: (local), of: [aws], hints: [localhost, "127.0.0.1"], matches: '^(--endpoint-url=)?http://(localhost|127\.0\.0\.1):'}
-  - {flag: (environment), of: [aws], hints: [environment], matches: ^environment}
-  - {flag: (deletion), of: [aws], hints: ['"delete"'], matches: action}
-  - {flag: (finalizers), of: [kubectl, oc], hints: [finalizers], matches: 'null|\[\]|remove'}
+  - {flag: (device), of: resize2fs grub-install fdisk gdisk fsck e2fsck newfs mkntfs mkdosfs wipefs, hints: [/dev/], matches: ^/dev/}
+  - {flag: (listing), of: brew atrm docker, hints: [‹], matches: ^‹}
+  - {flag: (credential), of: git terraform tofu pulumi consul etcdctl npm yarn pnpm poetry launchctl, hints: [token, secret, pass, key, auth, extraheader, connection], matches: 'token|secret|passw|(api|private|access)_?key|_auth|extraheader|connection_?string'}
+  - {flag: (test-project), of: docker docker-compose, hints: [test, e2e], matches: '^(-f|--file)\n\S*\b(test|e2e)\.ya?ml$|^(-p|--project-name)\n\S*\b(test|e2e)$'}
+  - {flag: (local), of: aws, hints: [localhost, "127.0.0.1"], matches: '^(--endpoint-url=)?http://(localhost|127\.0\.0\.1):'}
+  - {flag: (environment), of: aws, hints: [environment], matches: ^environment}
+  - {flag: (deletion), of: aws, hints: ['"delete"'], matches: action}
+  - {flag: (finalizers), of: kubectl oc, hints: [finalizers], matches: 'null|\[\]|remove'}
 
 unlisted:
   # The database of a test suite is made to be dropped, unless the line names another.

@@ -31,6 +31,7 @@ tests:
       - {<<: *call, body: {<<: *ls, runs: [{names: *push, args: [push, +main], flags: [--dry-run]}]}}
       - {<<: *refused, body: {<<: *ls, runs: [{names: [psql], args: [], flags: [], input: drop table t}]}}
       - {<<: *call, body: {<<: *ls, runs: [{names: [dd], args: [], flags: [--help]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{names: ["reboot, poweroff"], args: [], flags: []}]}}
 
   - name: a workspace's table holds and passes, and the strictest part decides
     settings: {warden: {table: {process: hold, open-world: hold, secret: pass}}}
