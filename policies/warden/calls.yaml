@@ -33,7 +33,7 @@ let:
   run_parts: >-
     input.body.runs.transformList(i, run, cel.bind(text, texts[i], cel.bind(lower, text.lowerAscii(), cel.bind(words, run.?words.orValue([]),
       cel.bind(flags, marked[i], cel.bind(plain, run.names.map(n, n.contains(',') ? []
-        : data.warden.plain.filter(c, (', ' + data.warden.plain[c] + ',').contains(', ' + n + ','))), [
+        : data.warden.plain.filter(c, data.warden.plain[c].contains(n) && (', ' + data.warden.plain[c] + ',').contains(', ' + n + ','))), [
         run.names.map(n, settings.warden.programs[?n].orValue([])),
         'WRIT_KEY=' in flags || '--sign' in flags && 'writ' in run.names ? [data.warden.signing] : [],
         '(clobbers)' in flags ? [data.warden.clobbering] : [],
@@ -44,8 +44,8 @@ let:
           sets.intersects(run.names, data.warden.wordless) ? [] : data.warden.unlisted, data.warden.orders].flatten(),
         data.warden.otherwise[?run.names[size(run.names) - 1]].orValue('open-world')
       ].flatten(2).map(r, type(r) == string ? {'class': r} : r).filter(r,
-        (!has(r.does) || deeds[i].exists(w, (' ' + r.does + ' ').contains(' ' + w + ' ')))
-        && (!has(r.says) || r.says.all(group, words.exists(w, (' ' + group + ' ').contains(' ' + w + ' '))))
+        (!has(r.does) || deeds[i].exists(w, r.does.contains(w) && w in r.does.split(' ')))
+        && (!has(r.says) || r.says.all(group, words.exists(w, group.contains(w) && w in group.split(' '))))
         && (!has(r.flags) || r.flags.all(group, sets.intersects(group.split(' '), flags)))
         && (!has(r.hints) || r.hints.exists(hint, lower.contains(hint)))
         && !(has(r.unless) && sets.intersects(r.unless.split(' '), words))

@@ -151,6 +151,8 @@ tests:
     steps:
       - {<<: *refused, body: {<<: *ls, runs: [&wipe {names: [acme wipe, acme], args: [wipe], flags: [], words: [acme, wipe]}]}}
       - {<<: *call, body: {<<: *ls, runs: [{<<: *wipe, words: [acme, list, wipe]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *wipe, words: [acme, wip]}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *wipe, words: [acme, rebuild, tab]}]}}
       - {<<: *refused, body: {<<: *ls, runs: [{<<: *wipe, words: [acme, wipe, list]}]}}
       - {<<: *call, body: {<<: *ls, runs: [{<<: *wipe, words: [acme, wipe, cache]}]}}
       - {<<: *refused, body: {<<: *ls, runs: [{<<: *wipe, words: [acme, wipe, cache, db]}]}}
@@ -325,3 +327,9 @@ excuses:
     reason: A plain class comes before the rows that go by words, so this only saves trying them.
   - mutant: 'calls/marked: drop m.hints.exists(hint, text.contains(hint))'
     reason: A mark's hints only save trying its pattern.
+  - mutant: 'calls/run_parts: drop data.warden.plain[c].contains(n)'
+    reason: It only saves the exact test that follows it.
+  - mutant: 'calls/run_parts: drop r.does.contains(w)'
+    reason: It only saves the exact test that follows it.
+  - mutant: 'calls/run_parts: drop group.contains(w)'
+    reason: It only saves the exact test that follows it.
