@@ -73,6 +73,10 @@ func toolNames(registers []*policy.Register) map[*policy.Action]string {
 }
 
 func (a Agent) actionTool(p *kernel.Policy, name string, r *policy.Register, action *policy.Action) Tool {
+	if r.Name == fleet.Tasks && action.Name == "close" && fleet.IsUsedBy(p) {
+		action = new(*action)
+		action.Schema = value.Object{"properties": value.Object{}} // its fields are what the adapter sees
+	}
 	input, nested := inputOf(r, action)
 	return Tool{Name: name, Description: describe(r, action), Input: input, Call: func(ctx context.Context, arguments value.Object) (any, error) {
 		t := kernel.Transition{Register: r.Name, Action: action.Name}

@@ -51,7 +51,7 @@ actions:
               required: [name, verdict]
               properties: {name: {type: string}, verdict: {type: string}}
             states: {type: array, items: {type: integer}, description: How many states it had explored at each depth up to the bound.}
-            findings: {type: array, maxItems: 200}
+            findings: {type: array, maxItems: 200, items: {type: object}}
   triage:
     via: council
     order: first
@@ -124,7 +124,7 @@ let:
     'maintainer' in ruler.fields.roles && !(has(ruler.last.revoke) && ruler.last.revoke.seq > ruling.seq)
   engine_holds: input.body.report.pass == 'formal' && input.body.report.verdict == 'holds'
   states: input.body.report.?states.orValue([])
-  alarming: input.body.report.findings.exists(f, f.class == 'foundational')
+  alarming: input.body.report.findings.exists(f, f.?class.orValue('') == 'foundational')
 
 rules:
   - {id: freeze-blank, on: [freeze], code: invalid-request, ref: Primitive policy 1,

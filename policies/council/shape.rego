@@ -29,8 +29,13 @@ field_faults(given, field) := {sprintf("has no `%s`", [field])} if {
 	not text in values[field]
 } else := set()
 
+has_fragment(patch) if {
+	is_array(patch.fragments)
+	count(patch.fragments) > 0
+}
+
 patch_faults(patch) := union({
 	faults(patch, ["id"]),
-	{"has no fragment" | count(object.get(patch, "fragments", [])) == 0},
+	{"has no fragment" | not has_fragment(patch)},
 	{"has a fragment with no `target`" | some fragment in patch.fragments; blank(fragment, "target")},
 })

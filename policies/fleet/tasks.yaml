@@ -45,7 +45,13 @@ actions:
     from: [claimed, spawned]
     to: closed
     order: first
-    schema: *bare
+    sets: []
+    schema:
+      type: object
+      properties:
+        commit: &text {type: string}
+        uncommitted: &texts {type: array, items: *text}
+        unmerged: {type: array, items: {type: object, required: [task, commit], properties: {task: *text, commit: *text}}}
     description: Finishes a task. If a gate is set, it first runs on the last commit, so commit everything before.
 
   # A loop's two moves. The new agent is the actor of a spawn.
@@ -53,7 +59,7 @@ actions:
     from: [open]
     to: spawned
     via: fleet
-    schema: {type: object, required: [loop], properties: {loop: &text {type: string}, worktree: *text, base: *text, branch: {type: [string, "null"]}}}
+    schema: {type: object, required: [loop], properties: {loop: *text, worktree: *text, base: *text, branch: {type: [string, "null"]}}}
   reap: {from: [spawned], to: open, via: fleet}
 
   # The work of the task's blockers was merged, so its own begins at another commit.
@@ -74,7 +80,7 @@ actions:
           additionalProperties: false
           properties:
             commit: *text
-            command: &texts {type: array, items: *text}
+            command: *texts
             status: {type: integer}
             problem: *text
             # The files that differ from where the work began.

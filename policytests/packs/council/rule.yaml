@@ -28,6 +28,7 @@ tests:
       - {<<: *patch, actor: wes, body: {<<: *admits, patch: {<<: *p1, fragments: []}}, expect: refuse, by: [ruled-patch-incomplete]}
       - {<<: *patch, actor: wes, body: {<<: *admits, patch: {<<: *p1, id: 7}}, expect: refuse, by: [ruled-patch-incomplete]}
       - {<<: *patch, actor: wes, body: {<<: *admits, patch: {<<: *p1, fragments: [7]}}, expect: refuse, by: [ruled-patch-incomplete]}
+      - {<<: *patch, actor: wes, body: {<<: *admits, patch: {<<: *p1, fragments: 7}}, expect: refuse, by: [ruled-patch-incomplete]}
       - {<<: *patch, actor: wes, body: {<<: *admits, round: r9, purged: true}, expect: refuse, by: [ruled-round-purged]}
       - {<<: *patch, actor: wes, body: {<<: *admits, round: r9}, expect: refuse, by: [ruled-round-unknown]}
       - {<<: *patch, actor: wes, body: {<<: *admits, page: b.md}, expect: refuse, by: [another-page]}
