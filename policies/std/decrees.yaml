@@ -35,7 +35,7 @@ let:
   beyond: >-
     verdict.findings.filter(f, (f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1) <
     rank[?input.body.rung].orValue(0))
-  own_work: verdict.findings.transformList(i, f, f.rule != 'decree' && sets.intersects([own_person] + own_aliases, authors[i]), f.rule)
+  own_work: verdict.findings.transformList(i, f, f.rule != 'decree' && sets.intersects([own_person] + own_aliases, interested[i]), f.rule)
 
 actions:
   issue:
@@ -188,7 +188,7 @@ rules:
     when: input.body.effect == 'pass'
     require: size(own_work) == 0
     message: >-
-      {{ input.actor }} is an author of {{ verdict.register }}/{{ verdict.key }}, so someone else must lift {{ own_work.join(', ') }};
+      {{ input.actor }} is an author of {{ verdict.register }}/{{ verdict.key }}, or excluded by its gate, so someone else must lift {{ own_work.join(', ') }};
       `admit: [authors]` on a rule lets authors lift it
 
   - id: outranked

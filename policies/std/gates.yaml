@@ -18,7 +18,9 @@ let:
   # Owners act only by their keys, and a link that was made in error must not leave their quorum short for good.
   by_keys: gate.role == 'owner' && 'namesakes' in gate.admit
 
-  excluded: "gate.exclude != null ? gate.exclude.filter(name, name != null).map(name, nfc[name] + '/') : []"
+  # Those who may not lift each rule: its authors, and whoever a gate excludes.
+  interested: "at_stake.transformList(i, rule, authors[i] + rule.exclude.map(name, nfc[name].split('/')[0]))"
+  excluded: gate.exclude.map(name, nfc[name] + '/')
   # Evidence that edits the record resets what came before it.
   resets: >-
     gate.reset_by != null ? gate.reset_by.filter(a, a in record.last).map(a, record.last[a].seq) :
@@ -30,19 +32,16 @@ let:
   rewritten: "gate.reset_by != null ? [] : observed.rewrites.filter(field, field in gate.approved_fields)"
   reset: math.greatest([0] + resets)
   withdrawals: gate.withdrawals[reset]
-  # Each candidate, with the first reason for which it does not count, or ''.
+  # Each candidate, with the first reason for which it does not count, or ''. A `flaw` is a reason that lies in who gave it.
   weighed: >-
     gate.candidates[reset].map(c, cel.bind(name, nfc[c.actor] + '/', cel.bind(person, name.split('/')[0],
-    cel.bind(aliases, by_keys ? [] : facts.actors.index.alias[person].map(other, nfc[other].split('/')[0]), {
-    'seq': c.seq, 'actor': nfc[c.actor], 'person': person, 'aliases': aliases, 'voice': 'namesakes' in gate.admit ? nfc[c.actor] : person, 'why':
-    c.seq <= reset ? 'was given before the edit or use in entry ' + string(reset) :
-    size(rewritten) > 0 ? 'was given for another ' + rewritten[0] + ' than this transition sets' :
-    gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
+    cel.bind(aliases, by_keys ? [] : facts.actors.index.alias[person].map(other, nfc[other].split('/')[0]), cel.bind(flaw,
     gate.signed && !c.signed ? 'is unsigned' :
     !('sender' in gate.admit) && (name.startsWith(own_name) || own_name.startsWith(name) ||
       person == own_person && !('namesakes' in gate.admit)) ? "is the sender's own" :
     person in authors[0] ? (c.actor == observed.creator ? "is the record's creator's own" : "is an author's own") :
-    excluded.exists(above, name.startsWith(above)) ? (name == own_name ? "is the sender's own" : 'is from an excluded actor') :
+    excluded.exists(other, name.startsWith(other) || other.startsWith(name) && !('namesakes' in gate.admit))
+      ? (name == own_name ? "is the sender's own" : 'is from an excluded actor') :
     aliases.exists(other, other in authors[0] || other == own_person && !('sender' in gate.admit) || other + '/' in excluded)
       ? 'is from an account that has also been ' + aliases.join(', ') :
     gate.signed && (c.by.state == 'revoked' || c.signer != '' && !(c.signer in c.by.fields.?keys.orValue([])) &&
@@ -51,14 +50,26 @@ let:
     gate.signed && c.seq < c.by.last.?revoke.seq.orValue(0) ? 'was given before its actor was revoked' :
     gate.role == 'owner' && facts.logins.index.key[c.signer].exists(id, has(facts.logins.records[id].fields.issuer))
       ? "was signed by an issuer's login, which never acts as owner" :
-    gate.role != null && !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor who is not a ' + gate.role :
-    gate.role != null && gate.role in c.by.fields.?lent.roles.orValue([]) &&
+    gate.role == null ? '' :
+    !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor who is not a ' + gate.role :
+    c.seq < c.by.last.?update.seq.orValue(0) && cel.bind(held, facts.actors.history[c.actor].filter(e, e.seq < c.seq && has(e.body.roles)),
+      size(held) == 0 || !(gate.role in held[size(held) - 1].body.roles)) ? 'was given before its actor had the role ' + gate.role :
+    gate.role in c.by.fields.?lent.roles.orValue([]) &&
       facts.logins.index.key[c.signer].exists(id, !(gate.role in facts.logins.records[id].fields.?claimed.roles.orValue([gate.role])))
-      ? 'was signed by a login that did not bring the role ' + gate.role :
+      ? 'was signed by a login that did not bring the role ' + gate.role : '', {
+    'seq': c.seq, 'actor': nfc[c.actor], 'person': person, 'aliases': aliases, 'voice': 'namesakes' in gate.admit ? nfc[c.actor] : person,
+    'intrudes': gate.reset_by == null && gate.own_fields.exists(field, flaw != '' &&
+      (observed.set_by[?field].orValue(0) == c.seq || field in c.body && c.body[field] == null)), 'why':
+    c.seq <= reset ? 'was given before the edit or use in entry ' + string(reset) :
+    size(rewritten) > 0 ? 'was given for another ' + rewritten[0] + ' than this transition sets' :
+    gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
+    flaw != '' ? flaw :
     withdrawals.exists(w, w.seq > c.seq && ('namesakes' in gate.admit ? nfc[w.actor] == nfc[c.actor] : nfc[w.actor].split('/')[0] == person)) ? 'was withdrawn' :
     c.matches ? '' : c.failure != '' ? 'does not count, since `match` failed to run on it: ' + c.failure :
-    'is about something else: it does not match'}))))
-  fit: weighed.filter(c, c.why == '')
+    'is about something else: it does not match'})))))
+  # Only someone whose evidence counts may set its fields without resetting what came before.
+  intrusion: math.greatest([0] + weighed.filter(c, c.intrudes).map(c, c.seq))
+  fit: weighed.filter(c, c.why == '' && c.seq > intrusion)
   counting: fit.filter(c, size(c.aliases) == 0 || !fit.exists(other, other.seq < c.seq && other.person in c.aliases))
   counted: counting.map(c, c.voice).distinct()
   near_misses: weighed.filter(c, !(c.voice in counted))
@@ -66,13 +77,14 @@ let:
   crossings: gate.moves.filter(m, m.amount > 0 && m.over > 0 || m.amount < 0 && m.under > 0)
 
 evidence:
-  require: size(counted) >= gate.count
+  require: size(counted) >= gate.count && gate.count >= 0
   met_by: counting
   message: >-
     {{ input.action }} needs {{ gate.actions.join(' or ') }} from {{ gate.count }} {{ gate.role != null ? gate.role : 'actor' }}{{
     gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}, so {{ gate.count - size(counted) }} missing{{
     near_misses.slice(math.greatest(0, size(near_misses) - 10), size(near_misses))
-    .map(c, '; entry ' + string(c.seq) + ' by ' + c.actor + ' ' + (c.why == '' ? 'is from an account that has counted under another name' : c.why)).join() }}
+    .map(c, '; entry ' + string(c.seq) + ' by ' + c.actor + ' ' + (c.why != '' ? c.why :
+    c.seq < intrusion ? 'was given before the edit in entry ' + string(intrusion) : 'is from an account that has counted under another name')).join() }}
 
 canon:
   require: facts.canon.records[?gate.name].fields.sha256.optMap(ratified, ratified == gate.digest).orValue(false)

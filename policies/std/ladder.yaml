@@ -30,12 +30,12 @@ let:
     findings.transformList(i, f, {'name': f.rule, 'place': i, 'rank': f.effect in ['warn', 'mark'] ? -1 :
     f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1}) +
     obstacles.map(d, {'name': d.key, 'rank': rank[?d.fields.rung].orValue(0)})
-  # An author lifts no rule on their record. They may lift a decree, which their rung could as well repeal.
+  # An author lifts no rule on their record, and nobody a gate that excludes them. They may lift a decree, which their rung could as well repeal.
   lifted_by: >-
     demands.map(demand, waivers.filter(w, rank[w.fields.rung] <= demand.rank &&
     w.fields.lifts.exists(name, name in ['all', demand.name]) &&
     !(has(demand.place) && cel.bind(person, nfc[w.fields.author].split('/')[0],
-    sets.intersects(authors[demand.place], [person] + facts.actors.index.alias[person].map(name, nfc[name].split('/')[0])))))[?0].key.orValue(''))
+    sets.intersects(interested[demand.place], [person] + facts.actors.index.alias[person].map(name, nfc[name].split('/')[0])))))[?0].key.orValue(''))
 
 ladder:
   # The findings that decrees add.

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/writ-policy/writ/facts"
@@ -32,32 +33,59 @@ func (j *Judge) writersSeen(r *facts.Record, t *facts.Transition) ([]any, error)
 }
 
 // withTerms adds what a rule or a gate declares about authors. The step is nil for one that is not the register's own.
-func withTerms(seen value.Object, step *policy.Step) value.Object {
-	var admit, actions, ownFields []string
+func (j *Judge) withTerms(seen value.Object, step *policy.Step) (_ value.Object, err error) {
+	var admit, actions, ownFields, excluded []string
 	if step != nil {
 		admit = step.Admit
 	}
 	if step != nil && step.Evidence != nil {
 		actions, ownFields = step.Evidence.Actions, step.Evidence.OwnFields
+		excluded, err = j.excludedBy(step.Evidence)
 	}
-	seen["admit"], seen["actions"], seen["own_fields"] = cel.Texts(admit), cel.Texts(actions), cel.Texts(ownFields)
-	return seen
+	seen["admit"], seen["actions"], seen["own_fields"], seen["exclude"] = cel.Texts(admit), cel.Texts(actions), cel.Texts(ownFields), cel.Texts(excluded)
+	return seen, err
 }
 
-// findingsSeen shows findings with the terms that a plan has for their rules. failed names those that failed to run.
-func findingsSeen(plan *policy.Plan, findings []facts.Finding, failed []string) []any {
+// excludedBy lists the names in a gate's `exclude`, each item of which is a name, a list of names or null.
+func (j *Judge) excludedBy(gate *policy.Evidence) (names []string, err error) {
+	if j.plan.Policy.Interface() == 1 {
+		return nil, nil
+	}
+	given, err := j.plainOr(gate.Exclude, "exclude", "a list", nil)
+	items, _ := given.([]any)
+	for _, item := range items {
+		inner, isList := item.([]any)
+		if !isList {
+			inner = []any{item}
+		}
+		for _, one := range inner {
+			if name, isName := one.(string); isName {
+				names = append(names, name)
+			} else if one != nil {
+				return nil, fmt.Errorf("its exclude holds %s, where an actor's name is needed", value.Kind(one))
+			}
+		}
+	}
+	return names, err
+}
+
+// findingsSeen shows findings with the terms that the plan has for their rules.
+func (j *Judge) findingsSeen(findings []facts.Finding) ([]any, error) {
 	seen := make([]any, len(findings))
 	for i, f := range findings {
 		var step *policy.Step
-		if at := slices.IndexFunc(plan.Gates.Steps, func(s policy.Step) bool { return s.ID == f.Rule }); at >= 0 {
-			step = &plan.Gates.Steps[at]
+		if at := slices.IndexFunc(j.plan.Gates.Steps, func(s policy.Step) bool { return s.ID == f.Rule }); at >= 0 {
+			step = &j.plan.Gates.Steps[at]
 		}
-		seen[i] = withTerms(value.Object{
+		var err error
+		if seen[i], err = j.withTerms(value.Object{
 			"rule": f.Rule, "effect": string(f.Effect), "waivable": f.Waivable, "name": cmp.Or(f.Decree, f.Rule),
-			"failed": slices.Contains(failed, f.Rule),
-		}, step)
+			"failed": slices.Contains(j.failed, f.Rule),
+		}, step); err != nil {
+			return nil, err
+		}
 	}
-	return seen
+	return seen, nil
 }
 
 // An nfcNode has, under any name, the form in which all its spellings are the same.

@@ -91,7 +91,9 @@ func (j *Judge) plainOr(e *policy.Expr, role, kind string, otherwise any) (any, 
 
 func (j *Judge) evidenceGate(step *policy.Step) (gate value.Object, err error) {
 	e := step.Evidence
-	gate = withTerms(value.Object{"signed": e.Signed, "within": nil, "role": nil, "reset_by": nil}, step)
+	if gate, err = j.withTerms(value.Object{"signed": e.Signed, "within": nil, "role": nil, "reset_by": nil}, step); err != nil {
+		return nil, err
+	}
 	gate["approved_fields"] = cel.Texts(e.ApprovedFields())
 	if e.Within > 0 {
 		gate["within"] = e.Within
@@ -107,8 +109,10 @@ func (j *Judge) evidenceGate(step *policy.Step) (gate value.Object, err error) {
 	if gate["count"], err = j.plainOr(e.Count, "count", "a number", int64(1)); err != nil {
 		return nil, err
 	}
-	if gate["exclude"], err = j.plainOr(e.Exclude, "exclude", "a list", nil); err != nil {
-		return nil, err
+	if j.plan.Policy.Interface() == 1 { // its std tells a gate without the list from one with an empty list
+		if gate["exclude"], err = j.plainOr(e.Exclude, "exclude", "a list", nil); err != nil {
+			return nil, err
+		}
 	}
 	key, err := j.plainOr(e.Key, "key", "", j.Key)
 	if err != nil {

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
@@ -44,8 +43,7 @@ func (n *observedNode) Member(name string) (any, bool) {
 	case "writers":
 		return orError(j.writersSeen(j.record, &j.Transition))
 	case "rewrites":
-		changed := j.record.Changes(j.Body, j.plan.Action.Sets)
-		return cel.Texts(slices.DeleteFunc(changed, func(field string) bool { return j.record.Fields[field] == nil && !j.record.Erased })), true
+		return cel.Texts(j.record.Changes(j.Body, j.plan.Action.Sets)), true
 	case "set_by":
 		setBy := value.Object{}
 		for field, seq := range j.record.SetBy {

@@ -50,10 +50,16 @@ func (j *Judge) answeredSeen() (any, error) {
 	}
 	record := j.facts.Record(e.Register, e.Key)
 	writers, err := j.writersSeen(record, &today)
+	if err != nil {
+		return nil, err
+	}
+	// Whom a gate excludes may depend on the transition, so that is looked at as if it were sent again now.
+	again := New(j.budget)
+	today.At = j.At
+	again.trial = trial{Case: &Case{Transition: today, Time: j.Time}, plan: plan, facts: j.facts, trace: j.trace, record: record}
+	findings, err := again.findingsSeen(slices.DeleteFunc(slices.Clone(e.Findings), func(f facts.Finding) bool { return !f.Blocks() }))
 	return value.Object{
-		"register": e.Register, "key": e.Key, "actor": e.Actor, "digest": e.Digest(),
-		"findings": findingsSeen(plan, slices.DeleteFunc(slices.Clone(e.Findings), func(f facts.Finding) bool { return !f.Blocks() }), nil),
-		"revised":  record.Revised(), "writers": writers,
+		"register": e.Register, "key": e.Key, "actor": e.Actor, "digest": e.Digest(), "findings": findings, "revised": record.Revised(), "writers": writers,
 	}, err
 }
 

@@ -41,7 +41,8 @@ func (vars *variables) Variable(v cel.Var) any {
 	case policy.VarClaims:
 		return j.Proof.Token.Claims
 	case policy.VarFindings:
-		return findingsSeen(j.plan, j.ruling.Findings, j.failed)
+		seen, _ := orError(j.findingsSeen(j.ruling.Findings))
+		return seen
 	}
 	if let := j.plan.Let(v); let != nil {
 		return j.let(v, let)

@@ -82,6 +82,52 @@ tests:
       - *approve
       - {<<: *merge, action: merge_as_approved, body: {note: y}}
 
+  - name: the gated action cannot add a field that the approvers could have been shown
+    steps:
+      - {key: c2, action: open, actor: ann}
+      - {<<: *approve, key: c2}
+      - {<<: *merge, key: c2, action: merge_as_approved, body: {commit: b}, expect: refuse, by: [as-approved], message: was given for another commit}
+
+  - name: an approval that does not count resets those before it, if it changes one of the evidence's own fields
+    steps:
+      - {<<: *approve, body: {remark: one hour}}
+      - {<<: *approve, actor: cy}
+      - {<<: *approve, actor: ann}
+      - {<<: *approve, actor: ann, body: {remark: one hour}}
+      - {<<: *merge, action: merge_by_two}
+      - *approve
+      - {<<: *approve, actor: ann, body: {remark: a year}}
+      - {<<: *approve, actor: cy}
+      - {<<: *two, message: by bob was given before the edit in entry}
+      - *approve
+      - {<<: *merge, action: merge_by_two}
+      - *approve
+      - {<<: *approve, actor: ci, body: {remark: null}}
+      - {<<: *approve, actor: cy}
+      - *two
+      - *merge
+
+  - name: exclude takes lists of names, and covers the names above them
+    steps:
+      - *approve
+      - &for {<<: *merge, action: merge_for, body: {people: [cy, bob/bot]}, expect: hold, by: [not-for-them], message: is from an excluded actor}
+      - {<<: *merge, action: merge_for, body: {people: [7]}, expect: error, message: where an actor's name is needed}
+      - {<<: *merge, action: merge_for, body: {people: [cy, null]}}
+
+  - name: whoever a gate excludes cannot lift it, by an answer or a decree
+    decrees: [{name: wide, effect: pass, lifts: [all], author: max}]
+    steps:
+      - {<<: *for, body: {people: max/phone}, message: has 0 of 1}
+      - *own
+      - {answer: pass, actor: mia}
+      - {<<: *merge, action: merge_for, body: {people: max/phone}}
+      - {<<: *merge, action: merge_for, body: {people: cy}}
+
+  - name: a count of 0 needs nobody, and one below 0 is never met
+    steps:
+      - {<<: *merge, action: merge_for, body: {people: [], needs: 0}}
+      - {<<: *for, body: {people: [], needs: -1}, message: of -1}
+
   - name: an approval that edits resets the approvals before it, and one that only remarks does not
     steps:
       - *approve

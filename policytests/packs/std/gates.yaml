@@ -1,6 +1,6 @@
 policies: policies/claims
 register: claims
-roles: {ann: [reviewer], rita: [reviewer], rob: [reviewer], carl: [clerk], pat: [reviewer]}
+roles: {ann: [reviewer], rita: [reviewer], rob: [reviewer], carl: [clerk], pat: [reviewer], olga: [owner]}
 given: [{key: c1, action: file, actor: ann, body: {amount: 5}}]
 anchors:
   - &rita {key: c1, action: approve, actor: rita}
@@ -44,12 +44,24 @@ tests:
       - {<<: *rob, actor: zed, signed: true}
       - {<<: *short, message: by zed is from an actor who is not a reviewer}
 
+  - name: an approval counts only if its actor had the role then
+    steps:
+      - *rita
+      - {<<: *rob, actor: carl}
+      - &promote {register: actors, key: carl, action: update, actor: olga, body: {roles: [reviewer]}}
+      - {<<: *short, message: by carl was given before its actor had the role reviewer}
+      - {<<: *promote, body: {attributes: {team: web}}}
+      - {<<: *rob, actor: carl}
+      - {<<: *promote, body: {roles: [reviewer, clerk]}}
+      - {<<: *promote, key: rita, body: {attributes: {team: web}}}
+      - *pay
+
   - name: a refusal does not list the near misses of those who count
     steps:
       - {<<: *rita, body: {seen: -1}}
       - *rita
       - {<<: *rob, body: {seen: -1}}
-      - {<<: *short, message: so 1 missing; entry 9 by rob is about something else}
+      - {<<: *short, message: so 1 missing; entry 10 by rob is about something else}
 
   - name: an edit voids what came before it, but evidence that sets a field voids nothing
     steps:

@@ -10,7 +10,7 @@ actions:
   replace: {from: [open], schema: *change}
   # Nothing else sets `remark`.
   approve:
-    schema: {type: object, properties: {commit: {type: string}, remark: {type: string}}}
+    schema: {type: object, properties: {commit: {type: string}, remark: {type: [string, "null"]}}}
   merge:
     schema: *change
     evidence: [{id: reviewed, action: approve, signed: false, reset_by: [], effect: hold}]
@@ -31,6 +31,10 @@ actions:
   merge_as_approved:
     schema: {type: object, properties: {commit: {type: string}, note: {type: string}}}
     evidence: [{id: as-approved, action: approve, signed: false, admit: [authors]}]
+  merge_for:
+    schema: {type: object, properties: {people: {}, needs: {type: integer}}}
+    sets: []
+    evidence: [{id: not-for-them, action: approve, signed: false, exclude: [input.body.people], count: "input.body.?needs.orValue(1)", effect: hold}]
   retract: {}
   apply: {schema: *change}
   tidy: {}
