@@ -52,7 +52,8 @@ let:
       ? "was signed by an issuer's login, which never acts as owner" :
     gate.role == null ? '' :
     !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor who is not a ' + gate.role :
-    c.seq < c.by.last.?update.seq.orValue(0) && cel.bind(held, facts.actors.history[c.actor].filter(e, e.seq < c.seq && has(e.body.roles)),
+    ['enrol', 'update'].exists(change, c.seq < c.by.last[?change].seq.orValue(0)) &&
+      cel.bind(held, facts.actors.history[c.actor].filter(e, e.seq < c.seq && has(e.body.roles)),
       size(held) == 0 || !(gate.role in held[size(held) - 1].body.roles)) ? 'was given before its actor had the role ' + gate.role :
     gate.role in c.by.fields.?lent.roles.orValue([]) &&
       facts.logins.index.key[c.signer].exists(id, !(gate.role in facts.logins.records[id].fields.?claimed.roles.orValue([gate.role])))

@@ -103,9 +103,9 @@ tests:
       - {<<: *merge, action: merge_by_two}
       - *approve
       - {<<: *approve, actor: ci, body: {remark: null}}
+      - *merge
       - {<<: *approve, actor: cy}
       - *two
-      - *merge
 
   - name: exclude takes lists of names, and covers the names above them
     steps:

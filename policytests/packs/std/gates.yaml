@@ -8,6 +8,10 @@ anchors:
   - &pay {key: c1, action: pay, actor: pat}
   - &short {<<: *pay, expect: refuse, by: [reviews]}
 excuses:
+  - mutant: 'std/weighed: drop ["enrol", "update"].exists(change, c.seq < c.by.last[?change].seq.orValue(0))'
+    reason: It only spares reading the history of an actor whom no owner has changed since.
+  - mutant: 'std/fit: shift c.seq > intrusion to >='
+    reason: The entry that intrudes never counts.
   - mutant: 'std/weighed: shift w.seq > c.seq to >='
     reason: An entry is evidence or a withdrawal, never both.
   - mutant: 'std/crossings: shift m.amount > 0 to >='
@@ -55,6 +59,13 @@ tests:
       - {<<: *promote, body: {roles: [reviewer, clerk]}}
       - {<<: *promote, key: rita, body: {attributes: {team: web}}}
       - *pay
+
+  - name: an approval from before its actor was enrolled has no role
+    steps:
+      - {<<: *rob, actor: eve}
+      - {register: actors, key: eve, action: enrol, actor: olga, body: {keys: [ssh-ed25519 AAAA], roles: [reviewer], attributes: {}}}
+      - {<<: *promote, key: eve, body: {attributes: {team: web}}}
+      - {<<: *pay, action: vouch, expect: refuse, by: [by-name], message: before its actor had the role}
 
   - name: a refusal does not list the near misses of those who count
     steps:

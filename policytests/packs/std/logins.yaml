@@ -23,7 +23,8 @@ excuses:
   - {mutant: "std/logged_in: shift sender.last.revoke.seq < l.last.login.seq to <=", reason: *one}
   - {mutant: "std/logged_in: shift e.seq < l.last.offer.seq to <=", reason: *one}
   - {mutant: "std/weighed: shift c.seq < c.by.last.?revoke.seq.orValue(0) to <=", reason: *one}
-  - {mutant: "std/weighed: drop gate.role != null (2)", reason: "It only spares a gate without a role the look-up of its actor."}
+  - {mutant: "std/weighed: shift c.seq < c.by.last[?change].seq.orValue(0) to <=", reason: *one}
+  - {mutant: "std/weighed: shift e.seq < c.seq to <=", reason: *one}
   - mutant: 'std/withheld: drop !("owner" in sender.fields.?roles.orValue([])) && sender.last.?login.seq.orValue(0) <= log…'
     reason: &spares It only spares the latest login, which brought all that is lent, the comparison.
   - {mutant: "std/withheld: shift sender.last.?login.seq.orValue(0) <= logins[0].last.login.seq + 1 to <", reason: *spares}

@@ -20,6 +20,7 @@ tests:
   - name: only Writ takes an action that is due, and nobody takes its name
     steps:
       - {key: o1, action: create, actor: writ, expect: refuse, by: [signature], message: Writ's own}
+      - {key: o1, action: create, actor: writ, signed: true, expect: refuse, by: [signature]}
       - {register: actors, key: writ, action: enrol, actor: olga, body: {keys: [ssh-ed25519 AAAA], roles: [], attributes: {}}, expect: refuse, by: [reserved-name]}
       - {key: o1, action: create, actor: ann}
       - {key: o1, action: lapse, actor: ann, expect: refuse, by: [via], message: when it is due}

@@ -30,6 +30,8 @@ actions:
     evidence: [{id: nod, action: approve}]
   renew:
     evidence: [{id: fresh, action: [approve, renew]}]
+  vouch:
+    evidence: [{id: by-name, action: approve, signed: false, role: reviewer}]
   hint:
     evidence: [{id: word, action: approve, signed: false, exclude: "['eve']", reset_by: [note]}]
 
