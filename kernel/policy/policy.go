@@ -146,7 +146,7 @@ func Overlay(base, over value.Object) value.Object {
 func (p *Policy) readData() (value.Object, error) {
 	data := value.Object{}
 	for _, file := range p.Bundle.files(dataKind) {
-		v, err := p.readDataFile(file)
+		v, isComparable, err := p.readDataFile(file)
 		if err != nil {
 			return nil, err
 		}
@@ -165,27 +165,31 @@ func (p *Policy) readData() (value.Object, error) {
 				return nil, &Fault{Pos{file, 1}, fmt.Errorf("data.%s is Writ's own; use another name", reserved)}
 			}
 		}
-		data = Overlay(data, value.MapTexts(object, p.Comparable, p.Comparable))
+		if !isComparable {
+			object = value.MapTexts(object, p.Comparable, p.Comparable)
+		}
+		data = Overlay(data, object)
 	}
 	return data, nil
 }
 
-func (p *Policy) readDataFile(file string) (any, error) {
+// readDataFile also reports whether the texts are known to be as Comparable spells them.
+func (p *Policy) readDataFile(file string) (v any, isComparable bool, err error) {
 	if strings.EqualFold(path.Ext(file), ".json") {
-		v, err := value.Parse([]byte(p.Bundle[file]))
-		if err != nil {
-			return nil, &Fault{Pos{file, 1}, err}
+		if v, err = value.Parse([]byte(p.Bundle[file])); err != nil {
+			return nil, false, &Fault{Pos{file, 1}, err}
 		}
-		return v, nil
+		return v, false, nil
 	}
 	if text, isShipped := asJSON(p.Bundle[file]); isShipped {
-		return value.Parse([]byte(text))
+		v, err = value.Parse([]byte(text))
+		return v, p.Comparable(file) == file, err
 	}
 	source, err := p.Bundle.document(file)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		v, err = source.value()
 	}
-	return source.value()
+	return v, false, err
 }
 
 func clashOf(a, b value.Object) string {

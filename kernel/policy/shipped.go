@@ -8,7 +8,7 @@ import (
 )
 
 // shippedData holds the warden's data files as JSON, which every hook call reads several times faster than YAML.
-// A line has the digest of a file's text, and then its value.
+// A line has the digest of a file's text, and then its value, whose texts are in NFC.
 //
 //go:embed shipped.txt
 var shippedData string

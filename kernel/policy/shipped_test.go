@@ -79,6 +79,9 @@ func TestWhatIsShippedParsedIsCurrent(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if !value.Equal(data, value.MapTexts(data, p.Comparable, p.Comparable)) {
+			t.Errorf("%s has a text that is not in NFC", file)
+		}
 		lines = append(lines, dataKey(bundle[file])+string(value.Append(nil, data)))
 	}
 	expectTable(t, "shipped.txt", lines)
