@@ -33,7 +33,7 @@ let:
   purged: facts.purges.history[?'claims'].orValue([]).map(purge, purge.body.key)
   inactive: >-
     quoting.map(m, m.note).filter(key, !(key in facts.claims.records) || facts.claims.records[key].state != 'active' ||
-    cel.bind(c, facts.claims.records[key].fields, has(c.verdict) ? c.verdict in ['wrong', 'noise'] : has(c.text) &&
+    cel.bind(c, facts.claims.records[key].fields, has(c.verdict) ? c.verdict in ['wrong', 'noise'] :
     facts.claims.index.retracted[size(c.text)].exists(original, !(original in purged) && facts.claims.records[original].fields.?text == c.?text)))
   # A quotation is a line with a name that cites the claim, and with its class unless it is authored, and then a part of the claim.
   misquoted: >-

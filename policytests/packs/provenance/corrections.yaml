@@ -7,6 +7,17 @@ given:
   - {key: book, action: assert, actor: ann, body: {class: curated, text: x}}
   - {key: seen, action: assert, actor: ann, body: {class: observed, text: x}}
   - {key: d, action: derive, actor: bot, body: {text: x, parents: [a], depth: 1, grounding: 1, confidence: 0.5}}
+excuses:
+  - mutant: 'claims/inactive: drop !(key in purged)'
+    reason: A case cannot purge; the script provenance/retracted.txtar does.
+  - mutant: 'claims/unfit_anchors: drop !(key in purged)'
+    reason: A case cannot purge; the script provenance/retracted.txtar does.
+  - mutant: 'contexts/inactive: drop !(original in purged)'
+    reason: A case cannot purge; the script provenance/retracted.txtar does.
+  - mutant: 'data.provenance.notes/fallen: drop not original in purged'
+    reason: A case cannot purge; the script provenance/retracted.txtar does.
+  - mutant: 'data.provenance.notes/purged: drop the rule'
+    reason: A case cannot purge; the script provenance/retracted.txtar does.
 tests:
   - name: a conclusion supersedes an active claim once
     steps:
@@ -45,6 +56,11 @@ tests:
       - {key: d, action: supersede, actor: bot, body: {conclusion: e, warrant: w}}
       - {key: copy, action: verdict, actor: ann, body: {verdict: plausible}}
       - {key: e, action: supersede, actor: bot, body: {conclusion: f, warrant: w}}
+
+  - name: a retracted inference takes no note with it
+    steps:
+      - {key: d, action: verdict, actor: ann, body: {verdict: noise}}
+      - {key: e, action: derive, actor: bot, body: {text: so, parents: [a]}}
 
   - name: only an owner supersedes what was asserted
     steps:
