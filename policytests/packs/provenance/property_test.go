@@ -70,7 +70,7 @@ func (w *world) moveClaim() {
 	class := w.pick("authored-solo", "authored-solo", "authored-dialogue", "curated", "observed", "interpreted", "derived-stratum", "derived-stratum")
 	switch w.random.IntN(9) {
 	case 0:
-		if w.passes("claims", key, "assert", actor, `{"class":%q,"text":"x"}`, class) {
+		if w.passes("claims", key, "assert", actor, `{"class":%q,"text":%q}`, class, key) {
 			w.authored[key] = strings.HasPrefix(class, "authored-") && isOwner(actor)
 		}
 	case 1, 2, 3:
