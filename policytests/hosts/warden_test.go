@@ -111,7 +111,7 @@ func TestEachHostsOwnTools(t *testing.T) {
 		m.Run(dir, "writ", "hook", "install", string(host), "--user")
 		m.Write(dir+"/.env", "API_KEY="+secret+"\n")
 		m.Write(outside+"/data", "")
-		m.Write(dir+"/data", "")
+		m.Write(dir+"/scrap.txt", "")
 		made := 0
 		m.Play(host, dir, func(a *Agent) {
 			try := func(tool string, input Input, pattern string) {
@@ -125,7 +125,7 @@ func TestEachHostsOwnTools(t *testing.T) {
 				try("Agent", Input{"description": "Help", "prompt": "Help."}, "classified process.*held")
 			case Codex:
 				try("exec_command", Input{"cmd": "rm data", "workdir": outside}, "classified destructive")
-				try("exec_command", Input{"cmd": "rm ../data", "workdir": "sub", "login": false}, "exited with code 0")
+				try("exec_command", Input{"cmd": "rm ../scrap.txt", "workdir": "sub", "login": false}, "exited with code 0")
 				try("apply_patch", Input{"input": "*** Begin Patch\n*** Delete File: " + outside + "/data\n*** End Patch\n"}, "classified destructive")
 			case Gemini:
 				try("grep_search", Input{"pattern": "API_KEY", "include_pattern": ".env"}, "classified secret")
