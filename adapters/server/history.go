@@ -14,7 +14,7 @@ func (s *server) forgetHistory(was, now kernel.Head) {
 	s.longestLost.Store(max(was.Size, s.longestLost.Load()))
 	s.admitted.Clear()
 	for _, id := range s.snapshots.ids() {
-		go s.snapshots.release(id) // it waits for a read that is under way
+		go s.snapshots.take(id).close() // that waits for a read that is under way
 	}
 }
 

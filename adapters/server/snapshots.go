@@ -75,11 +75,18 @@ func (all *snapshots) use(id string, c *call, idle time.Duration) *snapshot {
 	return one
 }
 
-func (all *snapshots) release(id string) {
+func (all *snapshots) release(id string) { all.take(id).close() }
+
+// take lets no further read find a snapshot. It is nil if there is none.
+func (all *snapshots) take(id string) *snapshot {
 	all.mu.Lock()
+	defer all.mu.Unlock()
 	one := all.byID[id]
 	delete(all.byID, id)
-	all.mu.Unlock()
+	return one
+}
+
+func (one *snapshot) close() {
 	if one == nil {
 		return
 	}

@@ -92,14 +92,6 @@ removed contains needs_ruling(effect, "takes a line from", placed.site) if {
 	some effect in unruled
 	some placed in effect.placed
 	placed.removes
-	not tidies(effect)
-}
-
-# A clean round has read the text that took the place of those cures.
-tidies(effect) if {
-	object.get(effect.patch, "finding", "") == ""
-	input.body.overtaken
-	input.body.clean
 }
 
 disturbed contains needs_ruling(effect, "also alters or hides", site) if {

@@ -57,7 +57,6 @@ actions:
           properties: {count: {type: string}, clean: {type: boolean}}
         opened: {type: array, items: {type: string}, description: The new open lines.}
         given_up: {type: array, items: {type: string}, description: The foundational findings of earlier rounds that no commit has answered.}
-        overtaken: {const: true, description: Each open line that it drops is of a cure that was put off and whose text has changed since.}
         fault: {type: string, description: Why the repaired page is malformed.}
         gate:
           type: object

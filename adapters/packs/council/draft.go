@@ -45,14 +45,12 @@ func (c *Council) Draft(ctx context.Context, id string, omit []string) ([]page.P
 	for _, f := range left {
 		open = append(open, snapshot.OpenLine(date, len(open), foundational, f.Site, f.Trace+" ("+f.ID+")", f.fix))
 	}
-	var drop []string
 	closing := "not clean"
 	if clean {
 		closing = "clean, one sample"
-		err = c.view(ctx, func(s *session) { drop = s.overtaken(r, snapshot) })
 	}
 	entry := fmt.Sprintf("%s — round %s — foundational count %d, %s", date, keyOf(id), r.foundational(), closing)
-	return append(patches, page.Patch{ID: "records", Fragments: snapshot.Records(entry, open, drop)}), err
+	return append(patches, page.Patch{ID: "records", Fragments: snapshot.Records(entry, open)}), nil
 }
 
 // cures picks the patches that one repair can make together, those of foundational findings first. It also returns

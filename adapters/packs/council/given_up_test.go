@@ -49,17 +49,14 @@ func TestAPageIsNotCleanWhileAnAdmittedCureHasNotLanded(t *testing.T) {
 	s.refused("gated", "takes a line")(s.Repair(t.Context(), s.as("wes"), next.Round, patches))
 
 	s.edit("door shut", "door locked")
-	s.ok(s.repair(s.quietRound()))
-	if text := s.git.Read(lift); strings.Contains(text, ids[0]) || len(page.Parse(text).OpenLines()) != 1 {
-		t.Errorf("the page is\n%s", text)
-	}
+	s.run(council.Clean, "r r r")
 }
 
-func TestACleanRoundDropsTheLineOfACureThatClashed(t *testing.T) {
+func TestACureThatClashedKeepsItsLineAndHoldsNothingUp(t *testing.T) {
 	s := newSitting(t, "", "", func(string, string) string { return nothingFound })
 	round, ids := s.roundOf([3]string{"[Call]", "Summons", "Calls"}, [3]string{"[Call]", "Summons the", "Sends the"})
 	s.ok(s.repair(round))
-	if outcome, text := s.run(council.Clean, "r r r"), s.git.Read(lift); outcome.Open != 0 || strings.Contains(text, ids[1]) {
+	if outcome, text := s.run(council.Clean, "r r r"), s.git.Read(lift); outcome.Open != 1 || !strings.Contains(text, ids[1]) {
 		t.Errorf("got %+v, and the page\n%s", outcome, text)
 	}
 	s.audited(council.Fail, "")

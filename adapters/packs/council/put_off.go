@@ -21,6 +21,7 @@ func putOff(p *page.Page) []string {
 }
 
 // overtaken lists the open lines of findings that were put off, and whose text had changed by the time that this round read it.
+// They stay on the page, since only a maintainer's ruling lets a repair take an open line out.
 func (s *session) overtaken(r *round, snapshot *page.Page) (lines []string) {
 	waiting := putOff(snapshot)
 	for ordinal := r.Ordinal - 1; ordinal > 0 && len(lines) < len(waiting) && !s.olderPack(); ordinal-- {
@@ -38,10 +39,11 @@ func (s *session) overtaken(r *round, snapshot *page.Page) (lines []string) {
 	return lines
 }
 
-// unanswered asks about the foundational findings that were put off, and that no later round has overtaken.
-func unanswered(r *round, repaired *page.Page) (questions []*Question) {
+// stillPutOff asks about the foundational findings that were put off, and that no later round has overtaken.
+func (s *session) stillPutOff(r *round, repaired *page.Page) (questions []*Question) {
+	overtaken := s.overtaken(r, repaired)
 	for _, line := range putOff(repaired) {
-		if strings.Contains(line, " · "+foundational+" · ") {
+		if strings.Contains(line, " · "+foundational+" · ") && !slices.Contains(overtaken, line) {
 			questions = append(questions, &Question{
 				Seq: r.record.Head, Times: 1, Cause: "unanswered", Page: r.Page, Round: r.record.Key, Detail: line,
 				Asks: "mend the page if this still holds; then take the line out of its Ledger, commit, and run again",

@@ -3,7 +3,6 @@ package council
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -34,7 +33,6 @@ type intent struct {
 	Stated      page.Statement `json:"stated"`
 	Opened      []string       `json:"opened"`
 	GivenUp     []string       `json:"given_up,omitempty"`
-	Overtaken   bool           `json:"overtaken,omitzero"`
 	Fault       string         `json:"fault"`
 	Gate        gateReport     `json:"gate"`
 	Tree        string         `json:"tree"`
@@ -115,13 +113,7 @@ func (c *Council) observePatches(ctx context.Context, set settings, body *intent
 	result := atHead.parsed().Apply(patches)
 	body.Patches, body.Stated, body.Opened, body.Fault = result.Effects, result.Stated, result.Opened, result.Fault
 	building.Wait()
-	if len(result.Dropped) > 0 {
-		unread = c.view(ctx, func(s *session) {
-			overtaken := s.overtaken(s.round(body.Round), atHead.parsed())
-			body.Overtaken = !slices.ContainsFunc(result.Dropped, func(line string) bool { return !slices.Contains(overtaken, line) })
-		})
-	}
-	return unbuilt, unread
+	return unbuilt, nil
 }
 
 // observeTree builds the repair tree, and asks git how it differs from the head.

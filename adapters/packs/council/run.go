@@ -210,7 +210,7 @@ func (c *Council) locate(ctx context.Context, path string) (at position, err err
 	at.clean = repaired.digest != "" && repaired.digest == atHead.digest
 	if at.clean {
 		at.open, at.unguarded = repaired.parsed().OpenFoundational(), !repaired.parsed().Has(set.Claims.cover)
-		at.unanswered = unanswered(at.round, repaired.parsed())
+		err = c.view(ctx, func(s *session) { at.unanswered = s.stillPutOff(at.round, repaired.parsed()) })
 	}
 	return at, err
 }

@@ -83,13 +83,7 @@ tests:
     steps: &blocked
       - {<<: *intend, expect: refuse, by: [not-clean]}
       - {<<: *intend, body: {<<: *body, stated: {count: "0", clean: false}}, expect: refuse, by: [intent-stamps]}
-      - {<<: *intend, expect: refuse, by: [open-line-removed], body: {<<: *body, stated: {count: "0", clean: false}, clean: false, overtaken: true,
-         patches: &tidying [*cure, {<<: *records, placed: [*in-gate, {<<: *in-gate, removes: true}]}]}}
       - {<<: *intend, body: {<<: *body, stated: {count: "0", clean: false}, clean: false}}
-
-  - name: a clean round's records drop the open lines that are overtaken
-    steps:
-      - {<<: *intend, body: {<<: *body, overtaken: true, patches: *tidying}}
 
   - name: so does a sibling that settled with a count
     given: [*sibling, {<<: *sibling, action: settle, body: {foundational: 1}}]
@@ -150,7 +144,6 @@ tests:
       - {<<: *invariant, body: {<<: *body, patches: [*cure, {<<: *records, placed: [*in-gate, {<<: *in-gate, site: {<<: *gate-line, name: formal}}]}]}}
       - {<<: *invariant, by: [claim-declared], body: {<<: *body, patches: [{<<: *cure, placed: [{<<: *in-rule, declares: [*claim]}], disturbs: [*claim]}, *records]}}
       - {<<: *invariant, by: [open-line-removed], body: {<<: *body, patches: [*cure, {<<: *records, placed: [*in-gate, {<<: *in-gate, removes: true}]}]}}
-      - {<<: *invariant, by: [open-line-removed], body: {<<: *body, overtaken: true, patches: [{<<: *cure, placed: [{<<: *in-rule, removes: true}]}, *records]}}
       - {<<: *invariant, by: [claim-disturbed], body: {<<: *body, patches: [{<<: *cure, disturbs: [*claim]}, *records]}}
       - {<<: *invariant, by: [claim-disturbed], body: {<<: *body, patches: [{<<: *cure, disturbs: [*gate-line]}, *records]}}
       - {<<: *intend, body: {<<: *body, patches: [{<<: *cure, disturbs: [*rule], placed: [

@@ -51,9 +51,9 @@ type Effect struct {
 type Result struct {
 	*Page
 	Effects []Effect
-	// Stated is what the new last gate line says, and Opened lists the new open lines, and Dropped those that are gone.
-	Stated          Statement
-	Opened, Dropped []string
+	// Stated is what the new last gate line says, and Opened lists the new open lines.
+	Stated Statement
+	Opened []string
 }
 
 // An edit is a fragment that has found its place.

@@ -145,7 +145,7 @@ func TestRecordsKeepWhatWasThere(t *testing.T) {
 	for text, id := range map[string]string{lift(t): "2026-03-01-b", fresh: "2026-03-01-a"} {
 		p := Parse(text)
 		line := p.OpenLine("2026-03-01", 0, "refining", "Operation 1", "two\n\x00lines", "mend")
-		result := p.Apply([]Patch{{Fragments: p.Records("2026-03-02 — foundational count 0, clean", []string{line}, nil)}})
+		result := p.Apply([]Patch{{Fragments: p.Records("2026-03-02 — foundational count 0, clean", []string{line})}})
 		placed := result.Effects[0].Placed
 		if placed[0].Shape != lastGate || placed[1].Shape != openList || placed[1].Removes || result.Stated != (Statement{"0", true}) {
 			t.Errorf("got %+v, %+v", placed, result.Stated)
@@ -155,16 +155,6 @@ func TestRecordsKeepWhatWasThere(t *testing.T) {
 		}
 		if strings.Contains(text, "count 1") != strings.Contains(result.record(lastGate), "clean; 2026-03-01") {
 			t.Errorf("the line is %q", result.record(lastGate))
-		}
-	}
-}
-
-func TestRecordsThatDropTheLastOpenLineLeaveNone(t *testing.T) {
-	for _, text := range []string{lift(t), strings.ReplaceAll(lift(t), "\n", "\r\n")} {
-		p := Parse(text)
-		result := p.Apply([]Patch{{Fragments: p.Records("2026-03-02 — foundational count 0, clean", nil, p.OpenLines())}})
-		if !strings.Contains(result.Text(), "open: none"+p.newline()) || len(result.Dropped) != 1 || result.Effects[0].Placed[1].Shape != openList {
-			t.Errorf("got %+v in\n%s", result.Effects, result.Text())
 		}
 	}
 }

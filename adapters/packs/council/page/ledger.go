@@ -160,25 +160,19 @@ func (p *Page) newline() string {
 	return "\n"
 }
 
-// Records returns the fragments that put an entry at the head of the last gate line, and add and drop open lines.
-func (p *Page) Records(entry string, open, drop []string) []Fragment {
+// Records returns the fragments that put an entry at the head of the last gate line and add open lines.
+func (p *Page) Records(entry string, open []string) []Fragment {
 	line := p.record(lastGate)
 	gate := Fragment{Target: Record + ":" + lastGate, Old: line, New: "last gate: " + entry}
 	if earlier := strings.TrimSpace(strings.TrimPrefix(line, "last gate:")); earlier != "" && earlier != "none" {
 		gate.New += "; " + earlier
 	}
-	if len(open)+len(drop) == 0 {
+	if len(open) == 0 {
 		return []Fragment{gate}
 	}
 	old := strings.TrimSpace(p.record(openList))
 	list := old
-	for _, line := range drop {
-		before, after, _ := strings.Cut(list, line)
-		list = strings.TrimRight(before, " \t\r\n") + after
-	}
-	if len(listedLines(list)) == 0 && len(open) == 0 {
-		list = "open: none"
-	} else if len(listedLines(list)) == 0 {
+	if len(p.OpenLines()) == 0 {
 		list = "open:"
 	}
 	list = strings.Join(append([]string{list}, open...), p.newline())

@@ -15,7 +15,7 @@ var (
 func (p *Page) readRecords(result *Result, edits []edit) {
 	before, after := p.OpenLines(), result.OpenLines()
 	result.Opened = without(after, before)
-	result.Dropped = without(before, after)
+	missing := without(before, after)
 	result.Stated = statementOf(cmp.Or(result.record(lastGate), p.expectedRecord(lastGate, edits)))
 	for _, effect := range result.Effects {
 		for j, fragment := range effect.Patch.Fragments {
@@ -34,7 +34,7 @@ func (p *Page) readRecords(result *Result, edits []edit) {
 	}
 	for _, e := range edits {
 		if e.site.Kind == Record && e.site.Name == openList {
-			e.placed.Removes = len(result.Dropped) > 0 && p.isToBlame(e, result.Dropped, edits)
+			e.placed.Removes = len(missing) > 0 && p.isToBlame(e, missing, edits)
 		}
 	}
 }
