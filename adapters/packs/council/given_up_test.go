@@ -49,7 +49,7 @@ func TestAPageIsNotCleanWhileAnAdmittedCureHasNotLanded(t *testing.T) {
 	s.refused("gated", "takes a line")(s.Repair(t.Context(), s.as("wes"), next.Round, patches))
 
 	s.edit("door shut", "door locked")
-	s.run(council.Clean, "r r r")
+	s.run(council.Clean, "r r r r r r")
 }
 
 func TestACureThatClashedKeepsItsLineAndHoldsNothingUp(t *testing.T) {
