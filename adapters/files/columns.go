@@ -10,7 +10,6 @@ import (
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
-	"github.com/writ-policy/writ/kernel"
 	"github.com/writ-policy/writ/schemas/nearmiss"
 )
 
@@ -104,30 +103,6 @@ func nearlyNamed(name string, lacking []string) string {
 		return ""
 	}
 	return nearmiss.Nearest(bare, lacking)
-}
-
-// CheckFields fails a body's field that nearly names one which it lacks, where the schema would let that pass unseen.
-func (opt *Options) CheckFields(p *kernel.Policy, t *facts.Transition) error {
-	a := p.ActionOf(t.Register, t.Action)
-	if a == nil {
-		return nil
-	}
-	if schema, _ := a.Schema.(value.Object); schema["additionalProperties"] != nil && !opt.Unjudged {
-		return nil
-	}
-	for name := range t.Body {
-		if a.Body.Members[name] != nil || slices.Contains(opt.Extra, name) {
-			continue
-		}
-		lacking := slices.DeleteFunc(slices.Sorted(maps.Keys(a.Body.Members)), func(field string) bool {
-			_, isGiven := t.Body[field]
-			return isGiven
-		})
-		if meant := nearlyNamed(name, lacking); meant != "" && !slices.Contains(opt.fieldsOf(t.Register), name) {
-			return fmt.Errorf("%.80q is no field of %s; did you mean %q? To keep it in the body only, add --extra %.80q", name, t.Register, meant, name)
-		}
-	}
-	return nil
 }
 
 // strayError names all such columns at once, since a tracker's export has many.

@@ -35,6 +35,8 @@ type header struct {
 	fields map[int]string
 	// listed counts the schema's fields among the names, and width the cells with the empty ones.
 	listed, width int
+	// titles counts the rows above it that are not empty.
+	titles int
 	// block counts the empty rows above it.
 	block int
 	// fault says why this row cannot be the header.
@@ -111,12 +113,21 @@ func (opt *Options) headerUnder(sample []byte, start int, separator rune) (best 
 		}
 	}
 	best = rows[place]
-	if i := slices.IndexFunc(rows[:place], best.fits); i >= 0 && best.fault == nil {
-		best.line, best.fault = rows[i].line, fmt.Errorf("this row looks like data, but the header is on line %d; put the header first", best.line)
+	best.titles = place
+	if best.fault != nil {
+		return best, false
 	}
 	// The rows of an earlier table must not pass for titles.
-	if i := slices.IndexFunc(rows[:place], func(h *header) bool { return h.fault == nil && h.listed > 1 }); i >= 0 && best.fault == nil {
-		best.line, best.fault = rows[i].line, fmt.Errorf("this row and line %d both look like a header; put each table in a file of its own", best.line)
+	for i, h := range rows[:place] {
+		hasRows := i+1 < place && rows[i+1].block == h.block && rows[i+1].width == h.width
+		isPart := !slices.ContainsFunc(h.names, func(name string) bool { return matches(best.names, name) == nil })
+		if h.fault == nil && h.listed > 1 || hasRows && (len(h.meanings) > 0 || h.listed == len(h.names) || isPart) {
+			best.line, best.fault = h.line, fmt.Errorf("this row and line %d both look like a header; put each table in a file of its own", best.line)
+			return best, false
+		}
+	}
+	if i := slices.IndexFunc(rows[:place], best.fits); i >= 0 {
+		best.line, best.fault = rows[i].line, fmt.Errorf("this row looks like data, but the header is on line %d; put the header first", best.line)
 	}
 	return best, false
 }
@@ -180,10 +191,11 @@ func (h *header) fits(row *header) bool {
 			return false
 		}
 	}
-	if _, keyed := h.meanings["key"]; !keyed && (row.block != h.block || row.width < len(h.names)) {
-		return false
+	if row.block == h.block && row.width >= len(h.names) {
+		return len(row.names) >= min(2, len(h.names))
 	}
-	return len(row.names) > min(2, len(h.names)-1) && len(h.names) > 1
+	_, keyed := h.meanings["key"]
+	return keyed && len(row.names) > min(2, len(h.names)-1) && len(h.names) > 1
 }
 
 // interpret reads cells as the names of columns.

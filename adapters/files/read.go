@@ -59,6 +59,10 @@ type Options struct {
 	Closed func(register, action string) bool
 	// Details tells more of a field. It may be nil.
 	Details func(register, action, field string) Detail
+	// Titles is told how many rows were left out above a table's header, and on which line that is. It may be nil.
+	Titles func(file string, header, count int)
+
+	file string
 }
 
 // A reader yields the rows of one format. Its errors are of type *value.LineError.
@@ -81,6 +85,7 @@ func Read(name string, r io.Reader, opt Options) iter.Seq2[Row, error] {
 		if read == nil {
 			read = recognize(text)
 		}
+		opt.file = name
 		err := read(text, &opt, func(row Row) bool {
 			row.Source = name
 			return yield(row, nil)

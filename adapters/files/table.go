@@ -46,6 +46,9 @@ func readTable(text *bufio.Reader, opt *Options, yield func(Row) bool) error {
 		}
 		return atLine(t.line, t.fault)
 	}
+	if t.titles > 0 && t.Titles != nil {
+		t.Titles(t.file, t.line, t.titles)
+	}
 	t.text.line = 1 + bytes.Count(sample[:t.offset], []byte("\n"))
 	if _, err := text.Discard(int(t.offset)); err != nil {
 		return err

@@ -21,6 +21,9 @@ var tableExamples = []example{
 	{"key,action\nk,a\nkey,action\nj,b", "2:k/a{} 4:j/b{}"},
 	{"key,action,signed,after\nk,a,true,1", `2:k/a{"after":"1","signed":"true"}`},
 	{"k,a\nkey,action\nj,b", "f.csv:1: this row looks like data, but the header is on line 2…"},
+	{"key,action\nk,a\nkey,action,n\nj,b,1", "f.csv:1: this row and line 3 both look like a header…"},
+	{"key,n\nk,9\n\nkey,action,n\nj,b,1", "f.csv:1: this row and line 4 both look like a header…"},
+	{"k,a,\nkey,action,note\nj,b,x", "f.csv:1: this row looks like data, but the header is on line 2…"},
 	{"Title\nkey,step\nk,a", `f.csv:2: the header has no column "action"; name one with --map action=COLUMN…`},
 	{"key,action,Key,KEY\nk,a,1,2", `2:k/a{"KEY":"2","Key":"1"}`},
 	{"key,action,key\nk,a,j", `f.csv:1: the column "key" is repeated…`},
@@ -55,6 +58,9 @@ func TestTheHeaderIsTheRowThatFitsTheSchema(t *testing.T) {
 		{"Cost;410,25\n\nDay;Payee;Cost\nMonday;Ada;2", `4:k/a{"Day":"Monday","Payee":"Ada","cost":2}`},
 		{"Payee,Purpose\nAda,rent\nBo,rent,more", `2:k/a{"Payee":"Ada","Purpose":"rent"} f.csv:3: the row has 3 cells…`},
 		{"cost,n\n1,2\n\ncost,n,ok\n3,4,yes", "f.csv:1: this row and line 4 both look like a header…"},
+		{"n\n99\nn,ok\n1,yes", "f.csv:1: this row and line 3 both look like a header…"},
+		{"Cost;410,25\nAccount;0001\n\n" + rows, "5" + want},
+		{"99\nn\n1", "f.csv:1: this row looks like data, but the header is on line 2…"},
 		{"Payee,Purpose\nAda,rent\nBo,cost\nCy,fee", "f.csv:1: this row looks like data, but the header is on line 3…"},
 	})
 }

@@ -14,7 +14,7 @@ func (l *loader) checkConftest(registers []*Register, onBody []string) {
 	if len(onBody) == 0 {
 		return
 	}
-	refuses, reached := regexp.MustCompile(`^(deny|violation)(_\w+)?$`), l.policy.RegoReached(registers...)
+	refuses, reached := regexp.MustCompile(refusingName), l.policy.RegoReached(registers...)
 	for _, file := range l.policy.Bundle.files(regoKind) {
 		module, _ := syntax.Rego(file, l.policy.Bundle[file]) // it has compiled
 		path := module.Package.Path.String() + "."

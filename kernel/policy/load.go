@@ -37,7 +37,7 @@ func (l *loader) load(b Bundle) (*Policy, *Shapes, error) {
 		return nil, nil, err
 	}
 	l.policy = p
-	for _, phase := range []func(){l.checkFormats, l.checkDeclarations, l.checkRules, l.checkSettings} {
+	for _, phase := range []func(){l.checkFormats, l.checkDeclarations, l.checkRules, l.checkSettings, l.checkIdle} {
 		phase()
 		if len(l.faults) > 0 {
 			return nil, nil, errors.Join(l.faults...)

@@ -20,7 +20,7 @@ actions:
   comment: {}
   close: {from: [open], to: closed}
 indexes: {state: record.state}
-totals: {spent: {sum: record.fields.amount}}
+totals: {spent: {by: record.key, sum: record.fields.amount}}
 rules:
 `
 

@@ -79,6 +79,9 @@ func totalsShape(r *Register) *shape.Shape {
 	totals := map[string]*shape.Shape{}
 	for _, total := range r.Totals {
 		totals[total.ID] = sparse(shape.Of("number"))
+		if total.By == nil {
+			totals[total.ID].Ungrouped, totals[total.ID].Key = true, shape.Literal("")
+		}
 	}
 	return shape.Object("a total of "+r.Name, totals)
 }

@@ -29,6 +29,8 @@ type Situation struct {
 	Facts *shape.Shape
 	// Unguarded and Whole may be nil.
 	Unguarded, Whole func(at Pos, path string)
+
+	named func(path string)
 }
 
 // CEL follows an expression, which may be nil, where some paths are sure.
@@ -38,7 +40,8 @@ func (s *Situation) follow(e *Expr, at cel.Context) Reading {
 	if e == nil {
 		return Reading{}
 	}
-	scope := cel.Scope{Variable: s.variable, Fixed: map[string]string{"input.action": s.Action.Name, "record.state": s.State}, OtherRecords: s.Facts != nil}
+	fixed := map[string]string{"input.action": s.Action.Name, "entry.action": s.Action.Name, "record.state": s.State}
+	scope := cel.Scope{Variable: s.variable, Fixed: fixed, Named: s.named, OtherRecords: s.Facts != nil}
 	if s.Unguarded != nil {
 		scope.Unguarded, scope.Whole = func(path string) { s.Unguarded(e.Pos, path) }, func(path string) { s.Whole(e.Pos, path) }
 	}

@@ -20,6 +20,8 @@ type site struct {
 	input    *shape.Shape
 	// entry is the shape of `entry` or `evidence`.
 	entry *shape.Shape
+	// group is the shape of `by`.
+	group *shape.Shape
 	// results holds the shapes of the named expressions that were checked here, and open those being checked.
 	results map[*Let]*shape.Shape
 	open    []*Let
@@ -97,6 +99,9 @@ func (l *loader) checkExprs(r *Register, at func(*Register, []string) *site) {
 	for _, total := range r.Totals {
 		s := at(r, total.On)
 		s.entry = l.shapes.Entry(r, total.On)
+		if total.By == nil {
+			s.group = &shape.Shape{Texts: []string{""}}
+		}
 		s.checkRule(&total.Rule)
 		s.check(total.By, "by", "string", "number", "boolean", "array", "null")
 		s.check(total.Sum, "sum", "number", "array")
@@ -174,6 +179,8 @@ func (s *site) variable(v cel.Var) (*shape.Shape, error) {
 		return s.shapes.Data, nil
 	case VarEvidence, VarEntry:
 		return s.entry, nil
+	case VarBy:
+		return s.group, nil
 	}
 	if v < firstLet || s.register != nil && int(v-firstLet) < len(s.policy.std.lets) {
 		return nil, nil

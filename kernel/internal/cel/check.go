@@ -69,7 +69,11 @@ func (c *Checker) Check(p *Program, shapeOf func(name string) (*shape.Shape, err
 	}
 	result := followed.Shape
 	if typ := jsonType(checked.OutputType()); typ != "" && (result == nil || len(result.Types) == 0) {
-		return shape.Of(typ), nil
+		typed := shape.Of(typ)
+		if result != nil {
+			typed.Compared = result.Compared
+		}
+		return typed, nil
 	}
 	return result, nil
 }

@@ -44,6 +44,8 @@ type Value struct {
 	IfTrue, IfFalse Known
 	Always, Never   bool
 	MayBeNull       bool
+	// Nothing says that it is sure to be zero, null or an empty list.
+	Nothing bool
 
 	// doubts lists the paths on the way to it that may be absent.
 	doubts []string
@@ -66,10 +68,12 @@ func (c Context) unless(never bool) Context { return Context{c.Sure, c.Quiet || 
 // A Scope gives an expression its variables. A load sets only Variable.
 type Scope struct {
 	Variable func(name string, at Context) (Value, error)
-	// Fixed has the texts at some paths, such as input.action.
+	// Fixed has the texts at some paths, such as input.action. An empty one is not known.
 	Fixed map[string]string
 	// Unguarded is told of each path that may be absent where it is read, and Whole of each that is taken whole.
 	Unguarded, Whole func(path string)
+	// Named, if set, is told of each path that is read or asked about.
+	Named func(path string)
 	// OtherRecords also doubts the fields of the records in `facts`.
 	OtherRecords bool
 }
@@ -114,7 +118,8 @@ func (w walker) written(e ast.Expr) ast.Expr {
 func (w walker) walk(e ast.Expr, at Context) Value {
 	if constant, isConstant := constantOf(e); isConstant {
 		v := literal(e)
-		return Value{Shape: shape.Literal(v), Always: v == true, Never: v == false, MayBeNull: constant == types.NullValue}
+		isNull := constant == types.NullValue
+		return Value{Shape: shape.Literal(v), Always: v == true, Never: v == false, MayBeNull: isNull, Nothing: isNull || constant.Equal(types.IntZero) == types.True}
 	}
 	switch written := w.written(e); written.Kind() {
 	case ast.IdentKind:
@@ -131,6 +136,7 @@ func (w walker) walk(e ast.Expr, at Context) Value {
 	}
 	items := w.walkAll(syntax.Operands(e), at)
 	v := w.uses(items, at)
+	v.Nothing = e.Kind() == ast.ListKind && len(items) == 0
 	if e.Kind() == ast.ListKind && len(items) == 1 {
 		v.Shape = shape.ListOf(items[0].Shape)
 	}
@@ -146,7 +152,7 @@ func (w walker) walkAll(operands []ast.Expr, at Context) []Value {
 }
 
 // step is a member of a value, before anything is done with it.
-func (w walker) step(e ast.Expr, of Value, name string) Value {
+func (w walker) step(e ast.Expr, of Value, name string, at Context) Value {
 	member, err := of.Shape.Member(name)
 	w.report(e, err)
 	v := Value{Shape: member, doubts: of.doubts, optional: of.optional, probed: of.probed}
@@ -154,6 +160,9 @@ func (w walker) step(e ast.Expr, of Value, name string) Value {
 		return v
 	}
 	v.Path = of.Path + "." + name
+	if w.Named != nil && !at.Quiet {
+		w.Named(v.Path)
+	}
 	// Where a schema lists no fields, or not this one, nothing says that the body has it.
 	unlisted := of.Path == "input.body" && (of.Shape == nil || of.Shape.Members[name] == nil)
 	elsewhere := w.OtherRecords && strings.HasPrefix(of.Path, "facts.") && strings.HasSuffix(of.Path, ".fields")
@@ -164,7 +173,7 @@ func (w walker) step(e ast.Expr, of Value, name string) Value {
 }
 
 func (w walker) member(e ast.Expr, of Value, name string, at Context) Value {
-	v := w.step(e, of, name)
+	v := w.step(e, of, name, at)
 	if v.optional {
 		v.probed = v.presence()
 		return v
@@ -177,7 +186,7 @@ func (w walker) member(e ast.Expr, of Value, name string, at Context) Value {
 }
 
 func (w walker) has(e ast.Expr, of Value, name string, at Context) Value {
-	member := w.step(e, of, name)
+	member := w.step(e, of, name, at)
 	return Value{Shape: shape.Of("boolean"), IfTrue: member.presence(), Always: len(member.doubts) > 0 && member.absent(at.Sure) == "" && !of.optional}
 }
 

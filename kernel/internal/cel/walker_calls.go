@@ -153,11 +153,15 @@ func dividesWholeConstant(operands []ast.Expr, values []Value) bool {
 func orValue(v, optional, otherwise Value, mayHaveParts bool) Value {
 	v.MayBeNull = otherwise.MayBeNull
 	s := optional.Shape
-	if s == nil || !mayHaveParts {
+	if s == nil {
+		return v
+	}
+	v.Shape = &shape.Shape{Compared: shape.OrDefault(s, otherwise.Shape)}
+	if !mayHaveParts {
 		s.ReadAll()
 		return v
 	}
-	v.Shape = &shape.Shape{Item: s.Item, Members: s.Members, Other: s.Other, Closed: s.Closed, Lenient: true, Noun: s.Noun}
+	v.Shape.Item, v.Shape.Members, v.Shape.Other, v.Shape.Closed, v.Shape.Lenient, v.Shape.Noun = s.Item, s.Members, s.Other, s.Closed, true, s.Noun
 	if s.Item != nil {
 		v.Path = optional.Path
 	}
@@ -218,8 +222,8 @@ func (w walker) membership(e ast.Expr, operands []ast.Expr, values []Value, at C
 
 // decide settles a test of a fixed text against constants.
 func (w walker) decide(test *Value, tested Value, candidates []ast.Expr) {
-	fixed, isFixed := w.Fixed[tested.Path]
-	if !isFixed || len(candidates) == 0 || slices.ContainsFunc(candidates, func(e ast.Expr) bool { return literal(e) == nil }) {
+	fixed := w.Fixed[tested.Path]
+	if fixed == "" || len(candidates) == 0 || slices.ContainsFunc(candidates, func(e ast.Expr) bool { return literal(e) == nil }) {
 		return
 	}
 	test.Always = slices.ContainsFunc(candidates, func(e ast.Expr) bool { return literal(e) == fixed })

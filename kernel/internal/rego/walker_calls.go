@@ -172,6 +172,10 @@ func (w *walker) objectGet(args []operand, key *ast.Term) *shape.Shape {
 	if either != nil && args[2].shape.Is("object") && args[2].shape.Fewest == 0 {
 		either.Lenient = found.shape.Lenient
 	}
+	if either.Is("string") {
+		either = either.As(either.Optional)
+		either.Compared = shape.OrDefault(found.shape, args[2].shape)
+	}
 	return either
 }
 

@@ -16,6 +16,7 @@ func Laterf(format string, args ...any) error { return Later{fmt.Errorf(format, 
 
 // CheckEqual returns an error if values of two shapes are never equal.
 func CheckEqual(a, b *Shape) error {
+	a, b = a.asCompared(), b.asCompared()
 	switch {
 	case a == nil || b == nil || len(a.Types) == 0 || len(b.Types) == 0:
 		return nil
@@ -71,10 +72,15 @@ func (s *Shape) CheckCollection() error {
 	return nil
 }
 
+var errUngrouped = Laterf("this total has no `by`, so any group but '' is always 0; give it a `by`, or look up the empty text")
+
 // CheckKey returns an error if a key never finds anything in a value.
 func (s *Shape) CheckKey(key *Shape) error {
 	if s.Is("array") && !key.May("number") {
 		return Laterf("a list is looked up by a value of type %s, but only a position finds anything in it; ask with `in`", key.Describe())
+	}
+	if s != nil && s.Ungrouped && !slices.Contains(key.Known(), "") {
+		return errUngrouped
 	}
 	return s.CheckCollection()
 }

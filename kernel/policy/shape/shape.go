@@ -30,6 +30,10 @@ type Shape struct {
 
 	// Sparse says that it is an index or a total, which answers for any key.
 	Sparse bool
+	// Ungrouped says that it is a total without `by`.
+	Ungrouped bool
+	// Compared, if set, says more of a value that has a default, for comparisons alone. What it finds is a Later.
+	Compared *Shape
 	// double says that some part of a schema calls it a number, even if not all that may apply do.
 	double bool
 	// Optional says that the object that holds it may lack it.
@@ -142,6 +146,9 @@ func (s *Shape) Member(name string) (*Shape, error) {
 	if !s.May("object") {
 		return nil, fmt.Errorf("%q is read from a value of type %s, which has no fields", name, s.Describe())
 	}
+	if s.Ungrouped && name != "" {
+		return s.Other, errUngrouped
+	}
 	if s.Closed {
 		known := slices.Sorted(maps.Keys(s.Members))
 		if hint := nearmiss.Suggest(name, known); hint != "" || !s.Lenient {
@@ -210,7 +217,27 @@ func (s *Shape) Admits(literal any) error {
 	if text, ok := literal.(string); ok && s.Enum != nil && !slices.Contains(s.Enum, text) {
 		return Unknown(text, s.Noun, s.Enum)
 	}
+	if err := s.Compared.Admits(literal); err != nil {
+		return Later{err}
+	}
 	return nil
+}
+
+// asCompared is the most that is known of a value where it is compared.
+func (s *Shape) asCompared() *Shape {
+	if s == nil || s.Compared == nil {
+		return s
+	}
+	return s.Compared
+}
+
+// OrDefault describes a value that has a default where it is absent. A default's text joins its enum.
+func OrDefault(s, otherwise *Shape) *Shape {
+	either := Union(s, otherwise.asCompared())
+	if either == nil || s.Enum == nil {
+		return either
+	}
+	return &Shape{Types: either.Types, Enum: either.Known(), Noun: s.Noun}
 }
 
 // AdmitsItem is Admits for an item of a list that this list is compared with. Its error is a Later.

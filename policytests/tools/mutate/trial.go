@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -113,7 +114,9 @@ func (t *trial) policyOf(setup *suite.Setup) (p *policy.Policy, err error) {
 
 // ifItLoads checks that a mutant loads before its fate counts, since policyOf skipped that.
 func (t *trial) ifItLoads(fate string) string {
-	if _, err := policy.Load(t.target.setup.Bundle.With(t.pos.File, t.text)); err != nil {
+	_, err := policy.Load(t.target.setup.Bundle.With(t.pos.File, t.text))
+	// Whoever drops a rule would drop its Rego too.
+	if slices.ContainsFunc(policy.Faults(err), func(fault *policy.Fault) bool { return !errors.Is(fault, policy.ErrUnreached) }) {
 		return unloaded
 	}
 	return fate

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/files"
+	"github.com/writ-policy/writ/adapters/reports"
 	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel"
@@ -86,15 +87,23 @@ func (in *InputFlags) columns() (map[string]string, error) {
 	return columns, nil
 }
 
+func noteTitles(file string, header, count int) {
+	rows := reports.Count(count, "row") + " above it are"
+	if count == 1 {
+		rows = "the row above it is"
+	}
+	fmt.Fprintf(os.Stderr, "writ: %s:%d: this is taken for the header, so %s left out\n", reports.Line(file), header, rows)
+}
+
 // FixtureOptions reads history as the input is read, but takes from the flags only the register and the actor.
 func (in *InputFlags) FixtureOptions(p *kernel.Policy) (files.Options, error) {
 	columns, err := in.columns()
 	defaults := kernel.Transition{Register: in.Typed.Register, Actor: in.As}
-	return files.Options{Defaults: defaults, Map: columns, Extra: in.Extra, Fixture: true}.TypedBy(p), err
+	return files.Options{Defaults: defaults, Map: columns, Extra: in.Extra, Fixture: true, Titles: noteTitles}.TypedBy(p), err
 }
 
 func (in *InputFlags) Options(p *kernel.Policy, actor string) (options files.Options, err error) {
-	options = files.Options{Defaults: in.Typed, Format: in.fileFormat, Records: in.Records, Unjudged: in.Unjudged, Extra: in.Extra}.TypedBy(p)
+	options = files.Options{Defaults: in.Typed, Format: in.fileFormat, Records: in.Records, Unjudged: in.Unjudged, Extra: in.Extra, Titles: noteTitles}.TypedBy(p)
 	options.Defaults.Actor = actor
 	if in.after != -1 {
 		options.Defaults.After = &in.after
@@ -167,10 +176,8 @@ func (in *InputFlags) Rows(p *kernel.Policy, names []string, actor string) iter.
 			if err == nil && len(in.Set) > 0 {
 				row.Body, err = SetFields(row.Body, in.Set, func(field string) []string { return options.Types(row.Register, row.Action, field) })
 			}
-			if err == nil && row.Entry == nil {
-				if err = options.CheckFields(p, &row.Transition); err != nil && row.Source != "" {
-					err = fmt.Errorf("%s:%d: %w", row.Source, row.Line, err)
-				}
+			if err == nil {
+				err = options.CheckFields(p, &row)
 			}
 			if !yield(row, err) || err != nil {
 				return

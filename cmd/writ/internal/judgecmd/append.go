@@ -54,7 +54,7 @@ func appendRows(a *cli.App, f *appendFlags, names []string) error {
 		a.NoteDrift(s.Policy())
 		signer, err := f.Asked(s)
 		noteIdleKey(a, s, signer)
-		rows = cli.Signed(f.Rows(s.Policy(), names, signer.Actor), signer, s)
+		rows = cli.Signed(retimed(a, f.Rows(s.Policy(), names, signer.Actor), timeOfAppend), signer, s)
 		return err
 	}
 	journal, err := a.OpenJournal()

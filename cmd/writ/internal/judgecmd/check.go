@@ -40,6 +40,9 @@ Formats: text, json, ` + reports.FormatsInWords,
 				}
 				s.AssumeSigned = assumeSigned
 				rows := in.Rows(s.Policy(), names, signer.Actor)
+				if len(ground.Facts) == 0 && in.At == "" {
+					rows = retimed(a, rows, timeOfCheck(s.Head().At))
+				}
 				if signer.Key != nil && s.Head().Origin == "" {
 					s.AssumeSigned = true // there is no journal to sign for
 				} else {

@@ -57,6 +57,11 @@ func checkSince(a *cli.App, f *sinceFlags, g *cli.GroundFlags, in *cli.InputFlag
 	if err != nil {
 		return err
 	}
+	for _, row := range rows.Added {
+		if err := options.CheckFields(p, &row.Row); err != nil {
+			return err
+		}
+	}
 	return a.OnFacts(p, g.Facts, in, func(s *kernel.Session) error {
 		for _, row := range rows.Old {
 			if err := row.AssumeIn(s); err != nil {
