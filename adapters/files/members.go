@@ -16,7 +16,7 @@ var members = []string{"register", "key", "action", "actor", "id", "at", "after"
 // FromObject reads one transition that is parsed already, by the rules of a row.
 func FromObject(obj value.Object, opt Options) (facts.Transition, error) {
 	t := opt.blank()
-	for _, name := range slices.Sorted(maps.Keys(obj)) {
+	for _, name := range value.AppendNames(make([]string, 0, len(members)), obj) {
 		if err := opt.set(&t, name, obj[name]); err != nil {
 			return facts.Transition{}, err
 		}

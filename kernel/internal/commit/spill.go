@@ -24,7 +24,7 @@ type spill struct {
 
 // Spilling makes each later entry slower, so it first happens once the live heap has this many bytes for each item that
 // a cache may usually hold.
-const heapPerItem = 3200
+const heapPerItem = 3600
 
 // Spill bounds the memory of a ledger that writes nothing, and has no entry of its own yet. open makes a throwaway store,
 // if one is needed. After done, the ledger is of no use until its next transaction.

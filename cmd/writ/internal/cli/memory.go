@@ -11,7 +11,7 @@ import (
 // LimitMemory has garbage collected sooner as the heap nears what a command that streams may take.
 func LimitMemory() {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(360 << 20)
+		debug.SetMemoryLimit(375 << 20)
 	}
 }
 
