@@ -96,6 +96,8 @@ totals:
 let:
   parent: input.key.substring(0, input.key.lastIndexOf('/'))
   line: input.actor.split('/')[0]
+  top: input.key.split('/')[0]
+  is_loops_agent: line in facts.agents.records && has(facts.agents.records[line].fields.task)
   is_operator: input.signed && sets.intersects(facts.actors.records[input.actor].fields.roles, settings.fleet.operators)
 
 rules:
@@ -122,9 +124,20 @@ rules:
 
   - id: own-line
     on: [start, stop, abandon, notify, budget, conflicted, spend, seen]
-    when: line in facts.agents.records && has(facts.agents.records[line].fields.task)
-    require: input.key.split('/')[0] == line
+    when: is_loops_agent
+    require: top == line
     message: a loop's agent reports only on itself and its descendants; send {{ input.key }} mail
+
+  # A start quiets a crash too. A keeper stops the descendants of an agent that has ended.
+  - id: answers-for
+    on: [start, stop, abandon, spend, seen]
+    when: "!is_loops_agent && top in facts.agents.records"
+    require: >-
+      top == line || facts.agents.records[top].last.start.actor == input.actor || is_operator
+      || input.action == 'stop' && input.via == 'fleet'
+    message: >-
+      {{ input.actor }} did not start {{ top }}; to {{ input.action == 'seen' ? 'quiet' : 'report on' }} another agent,
+      sign as one of: {{ settings.fleet.operators.join(', ') }}
 
   # Quieting this signal lets the loops spend again.
   - id: operator-counts

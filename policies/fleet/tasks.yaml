@@ -139,11 +139,13 @@ let:
       file.endsWith('/') ? ('/' + path + '/').contains(file) : ('/' + path).endsWith(file)))
 
 rules:
-  # An id stands in a spawn's command and in an agent's name.
+  # An id stands in a spawn's command, in an agent's name and in a branch's.
   - id: task-id
     on: [create]
-    require: input.key.matches('^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$')
-    message: "a task's id has up to 100 letters, digits, dots, hyphens and underscores, and starts with a letter or a digit"
+    require: input.key.matches('^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$') && !input.key.matches('[.]([.]|$|lock$)')
+    message: >-
+      a task's id has up to 100 letters, digits, dots, hyphens and underscores, and starts with a letter or a digit;
+      as it names a branch, it has no `..`, and does not end in `.` or `.lock`
 
   - id: known-task
     on: [create, update]

@@ -105,9 +105,21 @@ func (d *Detail) ReadWork(ctx context.Context, m Machine) {
 	if d.Check != nil && d.Check.Status != 0 {
 		d.Work.GateOutput, _ = tail(m.gateLogOf(d.ID), 4000) // another machine may have run it
 	}
-	if err := d.readPatch(ctx, m); err != nil {
-		d.Work.Problem = err.Error()
+	if err := errors.Join(d.checkBranch(ctx, m), d.readPatch(ctx, m)); err != nil {
+		d.Work.Problem = strings.ReplaceAll(err.Error(), "\n", "; ")
 	}
+}
+
+// checkBranch fails if a merge of the task's branch would bring another commit than the one that it was closed on.
+func (d *Detail) checkBranch(ctx context.Context, m Machine) error {
+	if d.Column != closed || d.revision == "" || d.revision == d.Branch {
+		return nil
+	}
+	branch := branchOf(d.ID)
+	if tip, err := (git.Repo{Dir: m.Workspace}).Head(ctx, branch); err == nil && tip != d.revision {
+		return fmt.Errorf("the branch %s is at %.12s, but the task was closed on %.12s; merge that commit", branch, tip, d.revision)
+	}
+	return nil
 }
 
 func (d *Detail) readPatch(ctx context.Context, m Machine) (err error) {
@@ -140,13 +152,8 @@ func (d *Detail) readPatch(ctx context.Context, m Machine) (err error) {
 		w.Patch, err = repo.Patch(ctx, w.Base, "")
 		return err
 	}
-	if w.Patch, err = repo.Patch(ctx, w.Base, w.Commit); err != nil || d.Branch == "" {
-		return err
-	}
-	if tip, err := repo.Head(ctx, d.Branch); err == nil && tip != w.Commit {
-		return fmt.Errorf("the branch %s has moved to %.12s since the task was closed on %.12s", d.Branch, tip, w.Commit)
-	}
-	return nil
+	w.Patch, err = repo.Patch(ctx, w.Base, w.Commit)
+	return err
 }
 
 // AgentNamed takes an agent's name, or else a task's id for its latest agent.

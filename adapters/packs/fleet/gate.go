@@ -25,7 +25,7 @@ type gateRun struct {
 	work             git.Repo
 	// base is where the work began.
 	base string
-	// earlier is the blockers' work that a host's agent was given to build on.
+	// earlier is the blockers' work, which this work must have.
 	earlier []earlier
 }
 
@@ -36,9 +36,7 @@ func (m Machine) gateRunOf(s *kernel.Session, task *facts.Record, agent string) 
 	if _, err := os.Stat(run.work.Dir); err != nil && task.State != "spawned" {
 		run.work.Dir = ""
 	}
-	if isHosted(task) {
-		run.earlier = earlierWork(s.Facts(), task)
-	}
+	run.earlier = earlierWork(s.Facts(), task)
 	return run, err
 }
 

@@ -67,7 +67,7 @@ func sameFile(a, b string) bool {
 	return os.SameFile(one, other)
 }
 
-// branchOf spells an id with + for . where git would not take it.
+// branchOf spells an id with + for . where git would not take it, as a store from the first release may have.
 func branchOf(task string) string {
 	if strings.Contains(task, "..") || strings.HasSuffix(task, ".") || strings.HasSuffix(task, ".lock") {
 		task = strings.ReplaceAll(task, ".", "+")

@@ -115,8 +115,11 @@ func submitExit(s *kernel.Session, name string, exit value.Object, lastWrote tim
 	exit["quiet_since"] = facts.FormatTime(lastWrote)
 	for _, member := range s.Facts().Keys(Agents, "tree", name) {
 		t := kernel.Transition{Register: Agents, Key: member, Action: "stop", Actor: adapter, Body: value.Object{"quiet_since": exit["quiet_since"]}}
-		if member == name && keepsAgents(s.Policy()) {
-			t.Action, t.Via, t.Body = "exit", adapter, exit
+		if keepsAgents(s.Policy()) {
+			t.Via = adapter
+			if member == name {
+				t.Action, t.Body = "exit", exit
+			}
 		}
 		if d := s.Judge(t); d.Err != nil {
 			return d.Err

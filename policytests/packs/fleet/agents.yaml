@@ -1,5 +1,6 @@
 register: agents
 use: [fleet]
+roles: {olga: [operator], xena: [operator]}
 tests:
   - name: an agent starts, stops, starts again, and is abandoned once it rests
     steps:
@@ -7,13 +8,13 @@ tests:
       - {key: x, action: start, actor: x, body: {gaol: typo}, expect: refuse, by: [schema]}
       - &start {key: x, action: start, actor: x}
       - {key: x, action: start, actor: x, expect: refuse, by: [transition]}
-      - {key: x, action: abandon, actor: ann, expect: refuse, by: [transition]}
+      - {key: x, action: abandon, actor: olga, expect: refuse, by: [transition]}
       - {key: x, action: stop, actor: x, body: {text: 1}, expect: refuse, by: [schema]}
       - &stop {key: x, action: stop, actor: x}
       - {key: x, action: stop, actor: x, expect: refuse, by: [transition]}
       - *start
       - *stop
-      - {key: x, action: abandon, actor: ann}
+      - {key: x, action: abandon, actor: olga}
       - {key: x, action: stop, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: abandon, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: notify, actor: x, expect: refuse, by: [transition]}
@@ -21,7 +22,7 @@ tests:
       - {key: x, action: start, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: mail, actor: ann, body: &hi {text: hi}, expect: refuse, by: [transition]}
       - {key: x, action: spend, actor: x, body: {amount: 1}}
-      - {key: x, action: seen, actor: ann}
+      - {key: x, action: seen, actor: olga}
 
   - name: a signal, spend or mail aimed at nothing is refused
     steps:
@@ -32,7 +33,7 @@ tests:
       - {key: x, action: conflicted, actor: x, expect: refuse, by: [transition]}
       - {key: x, action: spend, actor: x, body: {amount: 1}, expect: refuse, by: [transition]}
       - {key: x, action: mail, actor: ann, body: *hi, expect: refuse, by: [transition]}
-      - {key: x, action: seen, actor: ann, expect: refuse, by: [transition]}
+      - {key: x, action: seen, actor: olga, expect: refuse, by: [transition]}
 
   - name: a live or stopped agent signals and spends, and spend never falls
     given: [*start]
@@ -69,16 +70,16 @@ tests:
       - *stop
       - *mail
       - {key: x, action: read, actor: x, expect: refuse, by: [transition]}
-      - {key: x, action: seen, actor: ann}
-      - {key: x, action: abandon, actor: ann, expect: refuse, by: [unread-mail]}
+      - {key: x, action: seen, actor: olga}
+      - {key: x, action: abandon, actor: olga, expect: refuse, by: [unread-mail]}
       - *start
       - {key: x, action: read, actor: x}
       - *stop
-      - {key: x, action: abandon, actor: ann}
+      - {key: x, action: abandon, actor: olga}
 
   - name: an agent does not silence its own signals
     given: [*start, *notify]
     steps:
       - {key: x, action: seen, actor: x, expect: refuse, by: [not-own-signal]}
       - {key: x, action: seen, actor: x/kid, expect: refuse, by: [not-own-signal]}
-      - {key: x, action: seen, actor: xavier}
+      - {key: x, action: seen, actor: xena}

@@ -131,7 +131,7 @@ tests:
       - {<<: *spawn, at: *t0}
       - {<<: *start, at: *t0}
     steps:
-      - {register: agents, key: x, action: stop, actor: f, at: *t3, body: {quiet_since: *t2}}
+      - {register: agents, key: x, action: stop, actor: f, via: fleet, at: *t3, body: {quiet_since: *t2}}
       - {key: a, action: reap, actor: f, via: fleet, at: *t3, expect: refuse, by: [lease]}
       - {key: a, action: reap, actor: f, via: fleet, at: *t4}
 

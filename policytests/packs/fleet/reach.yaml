@@ -39,16 +39,38 @@ tests:
       - {<<: *other, action: abandon}
       - {register: agents, key: bob, action: mail, actor: a.1, body: {text: hi}}
       - {register: agents, key: a.1/kid, action: start, actor: a.1}
-      - {register: agents, key: a.1, action: spend, actor: bob, body: {amount: 1}}
       - {register: agents, key: a.1, action: spend, actor: a.1, body: {amount: 1.0e+308}, expect: refuse, by: [schema]}
 
   - name: only an operator lets loops go on after spend that was not counted
     given: [*start, {register: agents, key: a.1, action: meter, actor: f, via: fleet, body: {amount: 0, uncounted: true}}]
     steps:
-      - {register: agents, key: a.1, action: seen, actor: bob, expect: refuse, by: [operator-counts]}
-      - {register: agents, key: a.1, action: seen, actor: rita, expect: refuse, by: [operator-counts]}
+      - {register: agents, key: a.1, action: seen, actor: rita, expect: refuse, by: [operator-counts, answers-for]}
       - {register: agents, key: a.1, action: seen, actor: olga}
-      - {register: agents, key: a.1, action: seen, actor: bob}
+      - {register: agents, key: x, action: start, actor: bob}
+      - {register: agents, key: x, action: seen, actor: bob}
+
+  - name: only its own line, whoever started it and an operator speak for an agent
+    given: [*start, {register: agents, key: a.1/kid, action: start, actor: a.1}]
+    steps:
+      - &stranger {register: agents, key: a.1, action: stop, actor: bob, expect: refuse, by: [answers-for]}
+      - {<<: *stranger, key: a.1/kid}
+      - {register: agents, key: a.1/kid, action: stop, actor: fleet, via: fleet}
+      - {register: agents, key: a.1, action: exit, actor: fleet, via: fleet, body: {outcome: failed}}
+      - {<<: *stranger, action: seen}
+      - {<<: *stranger, action: seen, via: fleet}
+      - {<<: *stranger, action: seen, actor: rita}
+      - {<<: *stranger, action: start}
+      - {<<: *stranger, action: start, key: a.1/other}
+      - {<<: *stranger, action: abandon}
+      - {<<: *stranger, action: spend, body: {amount: 1}}
+      - {register: agents, key: a.1, action: notify, actor: bob}
+      - {register: agents, key: a.1/kid, action: seen, actor: a.1}
+      - {register: agents, key: a.1, action: abandon, actor: olga}
+      - {register: agents, key: x, action: start, actor: runner}
+      - {register: agents, key: x/kid, action: start, actor: runner}
+      - {register: agents, key: x, action: spend, actor: runner, body: {amount: 1}}
+      - {register: agents, key: x, action: spend, actor: x, body: {amount: 1}}
+      - {<<: *stranger, key: x, action: spend, body: {amount: 1}}
 
   - name: whoever holds another's task does not drop its blockers alone
     given: [*review, &gated {<<: *a, body: {title: A, blockers: [&waits {id: review, on: close}]}}, {key: a, action: claim, actor: bob}]

@@ -48,6 +48,10 @@ tests:
     steps:
       - {key: bl-9c01.a_b, action: create, actor: ann, body: {title: A}}
       - {key: a b, action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
+      - {key: a.lock, action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
+      - {key: a..b, action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
+      - {key: a., action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
+      - {key: a.locks, action: create, actor: ann, body: {title: A}}
       - {key: -a, action: create, actor: ann, body: {title: A}, expect: refuse, by: [task-id]}
 
   - name: a claim is released by its holder or by someone on the ladder

@@ -1,5 +1,6 @@
 register: agents
 use: [fleet]
+roles: {olga: [operator]}
 policies: fixtures/probe
 tests:
   - name: seen quiets the signals before it, and no later one
@@ -11,7 +12,7 @@ tests:
       - {key: x, action: conflicted, actor: x}
       - &stop {key: x, action: stop, actor: x}
       - {<<: *quiet, body: {are: [notify, stopped, budget, conflicted]}}
-      - &seen {key: x, action: seen, actor: ann}
+      - &seen {key: x, action: seen, actor: olga}
       - *quiet
       - *notify
       - {<<: *quiet, body: {are: [notify]}}
@@ -25,7 +26,7 @@ tests:
       - *notify
       - {<<: *quiet, body: {are: [notify]}}
       - *stop
-      - {key: x, action: abandon, actor: ann}
+      - {key: x, action: abandon, actor: olga}
       - *quiet
 
   - name: mail that nobody is driving cannot be silenced
