@@ -5,6 +5,8 @@ import _ "embed" // for the pages
 
 // The pages.
 var (
+	//go:embed tutorial.md
+	Tutorial string
 	//go:embed glossary.md
 	Glossary string
 	//go:embed policy.md

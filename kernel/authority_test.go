@@ -50,7 +50,7 @@ func TestNamesThatNobodyEnrolledAreNoEvidence(t *testing.T) {
 	j := newClaims(t, "count: 2")
 	j.Expect("claims c approve ghost1", "pass")
 	j.Expect("claims c approve ghost2", "pass")
-	says(t, j.Expect("claims c pay clerk", "refuse approved"), "0 of 2", "2 missing", "by ghost1 is unsigned")
+	says(t, j.Expect("claims c pay clerk", "refuse approved"), "0 of 2", "by ghost1 is unsigned")
 }
 
 func TestOnePersonCountsOnce(t *testing.T) {

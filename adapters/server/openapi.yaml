@@ -360,7 +360,7 @@ paths:
               maxProperties: 1
               additionalProperties: false
               properties:
-                answer: {type: object, required: [seq, effect], properties: {seq: *seq, effect: &effect {enum: [pass, hold, refuse]}, reason: *text}}
+                answer: {type: object, required: [seq, effect], properties: {seq: *seq, effect: &effect {enum: [pass, hold, refuse]}, reason: *text, until: *text}}
                 repeal: {type: object, required: [name], properties: {name: *text, reason: *text}}
                 issue:
                   type: object

@@ -115,3 +115,19 @@ func TestTheFleetShowsNoHoldOfAClosedRegister(t *testing.T) {
 	s.tellsOnly(s.token("owner", ""), "GET /v1/console/agents", "")
 	s.get("/v1/console/agents", `"attention":[]`, `"bot"`)
 }
+
+func TestATotalsLimitTellsItsSumOnlyToReaders(t *testing.T) {
+	s := serve(t, nil, withReaders.With("wages.yaml", `register: wages
+readers: [hr]
+actions: {add: {}}
+totals: {payroll: {sum: 123457, max: 200000}}
+`), nil)
+	s.Expect("wages a add clerk", "pass")
+	row := `{"register":"wages","key":"b","action":"add","actor":"ann"}`
+	s.expect(s.token("owner", ""), checking, strings.Replace(row, "ann", "owner/bot", 1), http.StatusOK, "from 123457")
+	for _, line := range []string{checking, appending, appending + "?atomic=true"} {
+		if answer := s.expect(s.ann, line, row, http.StatusOK, "payroll"); strings.Contains(string(answer), "123457") {
+			t.Errorf("%s tells the sum: %s", line, answer)
+		}
+	}
+}

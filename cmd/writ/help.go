@@ -13,7 +13,7 @@ import (
 // addHelp adds the manual's pages as topics, so that the binary alone tells how to write a policy.
 func addHelp(root *cobra.Command) {
 	for topic, page := range map[string]string{
-		"glossary": docs.Glossary, "policy": docs.Policy, "rego": docs.Rego, "deadlines": docs.Deadlines, "changing": docs.Changing,
+		"tutorial": docs.Tutorial, "glossary": docs.Glossary, "policy": docs.Policy, "rego": docs.Rego, "deadlines": docs.Deadlines, "changing": docs.Changing,
 		"authority": docs.Authority, "logins": docs.Logins, "ci": docs.CI, "files": docs.Files,
 	} {
 		// Run as a command it fails, so that a script which takes it for one does not pass.

@@ -78,6 +78,7 @@ func rootCommand(a *cli.App, args []string) *cobra.Command {
 Start with "writ init". Exit codes: 0 pass, 1 refused or failed, 2 error, 3 held.
 
 The manual:
+  writ help tutorial    A first policy, its tests and a journal
   writ help glossary    The words that Writ uses
   writ help policy      Registers, rules, facts, indexes and totals
   writ help rego        Absent values, and what else differs from stock OPA

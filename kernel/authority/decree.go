@@ -132,16 +132,16 @@ func (d Decree) checkKey(s *kernel.Session) (err error) {
 
 // AnswerTo is the decree that answers one verdict: of one use, on its digest, naming its findings.
 func AnswerTo(s *kernel.Session, e *facts.Entry, author string, effect facts.Verdict, reason string) (kernel.Transition, error) {
-	return answerTo(s, e, author, s.AssumedKey, effect, reason)
+	return AnswerDraft{Effect: effect, Reason: reason}.to(s, e, author, s.AssumedKey)
 }
 
-func answerTo(s *kernel.Session, e *facts.Entry, author, key string, effect facts.Verdict, reason string) (kernel.Transition, error) {
+func (a AnswerDraft) to(s *kernel.Session, e *facts.Entry, author, key string) (kernel.Transition, error) {
 	if e.Erased {
 		return kernel.Transition{}, fmt.Errorf("entry %d cannot be answered: %w", e.Seq, facts.ErrErased)
 	}
 	digest := e.Digest()
 	d := Decree{
-		Name: "answer/" + digest[:16], Effect: effect, Reason: cmp.Or(reason, fmt.Sprintf("the answer to entry %d", e.Seq)),
+		Name: "answer/" + digest[:16], Effect: a.Effect, Until: a.Until, Reason: cmp.Or(a.Reason, fmt.Sprintf("the answer to entry %d", e.Seq)),
 		Register: e.Register, Key: e.Key, Digest: digest, Lifts: []string{}, Uses: new(int64(1)), Held: e.Seq,
 	}
 	for _, f := range e.Findings {
@@ -149,5 +149,9 @@ func answerTo(s *kernel.Session, e *facts.Entry, author, key string, effect fact
 			d.Lifts = append(d.Lifts, cmp.Or(f.Decree, f.Rule))
 		}
 	}
-	return d.transition(s, "answer", author, key)
+	t, err := d.transition(s, "answer", author, key)
+	if err == nil && a.Until.IsZero() && s.Facts().Record(kernel.Decrees, d.Name).Fields["until"] != nil {
+		t.Body["until"] = nil // or the earlier answer's would stay
+	}
+	return t, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
@@ -30,6 +31,7 @@ type AnswerDraft struct {
 	Seq    int64         `json:"seq"`
 	Effect facts.Verdict `json:"effect"`
 	Reason string        `json:"reason"`
+	Until  time.Time     `json:"until,omitzero"`
 }
 
 // NoSuchEntry is the error of an answer to an entry that is not there, or is closed to the reader.
@@ -58,7 +60,7 @@ func (d Draft) Transition(s *kernel.Session, author, key string) (kernel.Transit
 		if e == nil {
 			return kernel.Transition{}, d.Answer.NoSuchEntry()
 		}
-		return answerTo(s, e, author, key, d.Answer.Effect, d.Answer.Reason)
+		return d.Answer.to(s, e, author, key)
 	}
 	return kernel.Transition{}, errors.New("a draft has one of issue, repeal and answer")
 }
@@ -76,7 +78,8 @@ func (d Draft) Is(t kernel.Transition) bool {
 	}
 	switch {
 	case d.Answer != nil:
-		return t.Action == "answer" && spelt.Held == d.Answer.Seq && spelt.Effect == d.Answer.Effect && (d.Answer.Reason == "" || spelt.Reason == d.Answer.Reason)
+		return t.Action == "answer" && spelt.Held == d.Answer.Seq && spelt.Effect == d.Answer.Effect && spelt.Until.Equal(d.Answer.Until) &&
+			(d.Answer.Reason == "" || spelt.Reason == d.Answer.Reason)
 	case d.Repeal != nil:
 		return t.Action == "repeal" && sameName(t.Key, d.Repeal.Name) && spelt.Reason == d.Repeal.Reason
 	}

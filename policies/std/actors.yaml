@@ -64,7 +64,7 @@ actions:
         reset_by: [enrol, update, revoke]
         match: evidence.body.action == input.action && evidence.body.change == input.body
         effect: hold
-        message: "changing the owners or their keys takes {{ quorum }} owners"
+        message: "changing the owners or their keys takes {{ quorum }} owners, the sender among them"
   update:
     from: [active]
     role: owner

@@ -51,7 +51,7 @@ actions:
         exclude: [input.actor]
         match: evidence.body.sha256 == input.body.sha256
         effect: hold
-        message: "{{ input.key }} takes {{ approvals }} approvals"
+        message: "{{ input.key }} takes {{ approvals }} approvals, the sender's among them"
 
 rules:
   - id: approver

@@ -58,7 +58,7 @@ actions:
         rule: *text
         digest: &digest {type: string, pattern: "^[0-9a-f]{64}$"}
         lifts: {type: array, minItems: 1, items: *text}
-        from: &time {type: string, format: date-time, pattern: '^[12]\d{3}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$'}
+        from: &time {type: string, format: date-time, pattern: &moment '^[12]\d{3}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)$'}
         until: *time
         uses: {type: integer, minimum: 1, maximum: 1000000000}
   answer:
@@ -79,6 +79,7 @@ actions:
         digest: *digest
         lifts: {type: array, items: *text}
         uses: {type: integer, const: 1}
+        until: {type: [string, "null"], format: date-time, pattern: *moment}
   repeal:
     from: [active]
     to: repealed
@@ -140,8 +141,8 @@ rules:
     message: "only a pass decree has uses, since a use is spent by the transition that it admits; end this one with --until"
 
   - id: decree-expired
-    on: [issue]
-    when: has(input.body.until)
+    on: [issue, answer]
+    when: has(input.body.until) && input.body.until != null
     require: timestamp(input.body.until) > timestamp(input.at) && timestamp(input.body.until) > timestamp(input.body.?from.orValue(input.at))
     message: "the decree would never apply: {{ input.body.until }} is past, or not after its start"
 
@@ -171,6 +172,11 @@ rules:
     require: verdict.revised < input.body.held
     message: "{{ verdict.key }} changed in entry {{ verdict.revised }}, after that verdict, so the verdict can no longer be answered; `writ queue` lists what waits"
 
+  - id: answer-until
+    on: [answer]
+    require: has(input.body.until) || !has(record.fields.until)
+    message: "the earlier answer's `until` would end this one too; give another, or null for none"
+
   - id: own-transition
     on: [answer]
     when: input.body.effect == 'pass'
@@ -194,7 +200,9 @@ rules:
   - id: outranked
     on: [answer]
     # lint:ignore unguarded-read only an answer has an answer's key
-    when: record.state == 'active' && record.fields.uses > 0 && verdict.revised < record.fields.held
+    when: >-
+      record.state == 'active' && record.fields.uses > 0 && verdict.revised < record.fields.held &&
+      (!has(record.fields.until) || timestamp(input.at) < timestamp(record.fields.until))
     require: rank[input.body.rung] <= earlier_rank
     message: "{{ record.fields.author }} ({{ record.fields.rung }}) has answered this, and only that rung or a higher one replaces the answer"
 

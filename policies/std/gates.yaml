@@ -22,11 +22,12 @@ let:
   interested: "at_stake.transformList(i, rule, authors[i] + rule.exclude.map(name, nfc[name].split('/')[0]))"
   excluded: gate.exclude.map(name, nfc[name] + '/')
   # Evidence that edits the record resets what came before it.
+  edits: >-
+    observed.changes.filter(c, gate.reset_by == null && c.action in gate.actions).map(c, editors[0].filter(w, !w.created && w.action == c.action)
+    .map(w, w.fields.filter(field, !(field in gate.own_fields)).map(field, observed.set_by[?field].orValue(c.seq)))).flatten(2)
   resets: >-
     gate.reset_by != null ? gate.reset_by.filter(a, a in record.last).map(a, record.last[a].seq) :
-    observed.changes.filter(c, !(c.action in gate.actions)).map(c, c.seq) +
-    observed.changes.filter(c, c.action in gate.actions).map(c, editors[0].filter(w, !w.created && w.action == c.action)
-    .map(w, w.fields.filter(field, !(field in gate.own_fields)).map(field, observed.set_by[?field].orValue(c.seq) - 1))).flatten(2) +
+    observed.changes.filter(c, !(c.action in gate.actions)).map(c, c.seq) + edits.map(seq, seq - 1) +
     (input.action in record.last ? [record.last[input.action].seq] : [])
   # The fields that this very transition would change, though the evidence was given for them as they are.
   rewritten: "gate.reset_by != null ? [] : observed.rewrites.filter(field, field in gate.approved_fields)"
@@ -51,7 +52,7 @@ let:
     gate.role == 'owner' && facts.logins.index.key[c.signer].exists(id, has(facts.logins.records[id].fields.issuer))
       ? "was signed by an issuer's login, which never acts as owner" :
     gate.role == null ? '' :
-    !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor who is not a ' + gate.role :
+    !(c.by.state == 'active' && gate.role in c.by.fields.roles) ? 'is from an actor without the role ' + gate.role :
     ['enrol', 'update'].exists(change, c.seq < c.by.last[?change].seq.orValue(0)) &&
       cel.bind(held, facts.actors.history[c.actor].filter(e, e.seq < c.seq && has(e.body.roles)),
       size(held) == 0 || !(gate.role in held[size(held) - 1].body.roles)) ? 'was given before its actor had the role ' + gate.role :
@@ -61,7 +62,7 @@ let:
     'seq': c.seq, 'actor': nfc[c.actor], 'person': person, 'aliases': aliases, 'voice': 'namesakes' in gate.admit ? nfc[c.actor] : person,
     'intrudes': gate.reset_by == null && gate.own_fields.exists(field, flaw != '' &&
       (observed.set_by[?field].orValue(0) == c.seq || field in c.body && c.body[field] == null)), 'why':
-    c.seq <= reset ? 'was given before the edit or use in entry ' + string(reset) :
+    c.seq <= reset ? 'was given before the edit or use in entry ' + string(math.greatest([reset] + edits)) :
     size(rewritten) > 0 ? 'was given for another ' + rewritten[0] + ' than this transition sets' :
     gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
     flaw != '' ? flaw :
@@ -82,7 +83,7 @@ evidence:
   met_by: counting
   message: >-
     {{ input.action }} needs {{ gate.actions.join(' or ') }} from {{ gate.count }} {{ gate.role != null ? gate.role : 'actor' }}{{
-    gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}, so {{ gate.count - size(counted) }} missing{{
+    gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}{{
     near_misses.slice(math.greatest(0, size(near_misses) - 10), size(near_misses))
     .map(c, '; entry ' + string(c.seq) + ' by ' + c.actor + ' ' + (c.why != '' ? c.why :
     c.seq < intrusion ? 'was given before the edit in entry ' + string(intrusion) : 'is from an account that has counted under another name')).join() }}

@@ -130,7 +130,7 @@ func (j *Judge) message(step *policy.Step, reasons string) (string, error) {
 	case step.Message != nil:
 		return j.render(step.Message)
 	case step.Require != nil:
-		return "it must hold that " + strings.Join(strings.Fields(step.Require.Text), " "), nil
+		return "this must be true: " + strings.Join(strings.Fields(step.Require.Text), " "), nil
 	}
 	return reasons, nil
 }

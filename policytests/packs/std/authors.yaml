@@ -13,7 +13,7 @@ anchors:
 excuses:
   - mutant: 'std/editors: drop !(w.action in rule.actions)'
     reason: It matters only after a change of policy, which a test here cannot enact. One of the kernel's does.
-  - mutant: 'std/resets: drop w.action == c.action'
+  - mutant: 'std/edits: drop w.action == c.action'
     reason: An edit by another action resets the gate at least as late already.
 tests:
   - name: an editor's approval does not count, before or after the edit
@@ -81,6 +81,12 @@ tests:
       - {<<: *merge, action: merge_as_approved, body: {commit: a, note: x}}
       - *approve
       - {<<: *merge, action: merge_as_approved, body: {note: y}}
+
+  - name: an approval that edits is named as the edit
+    steps:
+      - *approve
+      - {<<: *approve, actor: cy, body: {commit: b}}
+      - {<<: *two, message: entry 6 by bob was given before the edit or use in entry 7}
 
   - name: the gated action cannot add a field that the approvers could have been shown
     steps:

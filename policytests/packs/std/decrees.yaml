@@ -127,6 +127,17 @@ tests:
       - {answer: pass, actor: olga, expect: refuse, by: [answer-rung]}
       - {answer: hold, actor: opal}
 
+  - name: an answer ends at its time, and then any rung may answer
+    steps:
+      - {<<: *held, at: "2100-01-01T00:00:00Z"}
+      - {answer: pass, actor: max, body: {until: "2100-01-01T00:00:00Z"}, expect: refuse, by: [decree-expired]}
+      - {answer: pass, actor: max, body: {until: "2100-01-02T00:00:00Z"}}
+      - {answer: refuse, actor: opal, expect: refuse, by: [outranked]}
+      - {<<: *held, at: "2100-01-02T00:00:00Z"}
+      - {answer: pass, actor: opal, body: {until: "2100-01-02T00:00:00Z"}, expect: refuse, by: [decree-expired]}
+      - {answer: pass, actor: opal}
+      - {<<: *held, at: +30d, expect: pass, by: []}
+
   - name: an answer replaces one of its rung or below
     steps:
       - *held

@@ -44,9 +44,9 @@ tests:
       - {<<: *rob, actor: eve}
       - {<<: *short, message: by eve is unsigned}
       - {<<: *rob, actor: carl}
-      - {<<: *short, message: by carl is from an actor who is not a reviewer}
+      - {<<: *short, message: by carl is from an actor without the role reviewer}
       - {<<: *rob, actor: zed, signed: true}
-      - {<<: *short, message: by zed is from an actor who is not a reviewer}
+      - {<<: *short, message: by zed is from an actor without the role reviewer}
 
   - name: an approval counts only if its actor had the role then
     steps:
@@ -72,7 +72,7 @@ tests:
       - {<<: *rita, body: {seen: -1}}
       - *rita
       - {<<: *rob, body: {seen: -1}}
-      - {<<: *short, message: so 1 missing; entry 10 by rob is about something else}
+      - {<<: *short, message: 1 of 2; entry 10 by rob is about something else}
 
   - name: an edit voids what came before it, but evidence that sets a field voids nothing
     steps:

@@ -149,12 +149,12 @@ tests:
       - *login
       - {<<: *write, action: nod}
       - {login: corp, claims: {<<: *ann, groups: []}, at: +1d}
-      - {<<: *publish, expect: refuse, by: [reviewed], message: not a reviewer}
+      - {<<: *publish, expect: refuse, by: [reviewed], message: without the role reviewer}
       - *login
       - {<<: *change, body: {subjects: []}}
       - {<<: *publish, expect: refuse, by: [reviewed], message: key that is revoked}
       - {<<: *change, body: {subjects: *linked}}
-      - {<<: *publish, expect: refuse, by: [reviewed], message: not a reviewer}
+      - {<<: *publish, expect: refuse, by: [reviewed], message: without the role reviewer}
       - *login
       - {<<: *publish, at: +1d}
 

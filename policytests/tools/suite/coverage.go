@@ -76,7 +76,7 @@ func (c *Case) Tests(file string) bool {
 	return false
 }
 
-// Coverage lists, of the registers under test, the rules that never fired and the moves that never passed.
+// Coverage lists, of the registers under test, the rules that never fired and the state changes that never passed.
 // Run comes first.
 func (s *Suite) Coverage() (items []reports.Item, summary string) {
 	happened := Trace{}
@@ -117,7 +117,7 @@ func (s *Suite) Coverage() (items []reports.Item, summary string) {
 			}
 		}
 	}
-	return items, fmt.Sprintf("%d of %s fired, and %d of %s passed", covered[0], reports.Count(all[0], "rule"), covered[1], reports.Count(all[1], "move"))
+	return items, fmt.Sprintf("%d of %s fired, and %d of %s passed", covered[0], reports.Count(all[0], "rule"), covered[1], reports.Count(all[1], "state change"))
 }
 
 // registers yields each register under test once, with a case that tests it.

@@ -1,7 +1,9 @@
 package auditcmd
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +35,9 @@ owner's signed and journaled act. --dry-run says what will go and what will stay
 			}
 			// An erased entry cannot be judged again, so a wrong verdict on it would be hidden for good.
 			if !unverified {
-				if _, err := verifyJournal(a, nil, audit.Options{}); err != nil {
+				if _, err := verifyJournal(a, nil, audit.Options{}); errors.Is(err, fs.ErrNotExist) {
+					return err
+				} else if err != nil {
 					return unrecovered(a, "", err, "nothing was purged, since that could hide it (--unverified purges all the same)")
 				}
 			}

@@ -1,8 +1,10 @@
 package authoritycmd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,7 +49,10 @@ func decreeIssueCommand(a *cli.App) *cobra.Command {
 			if d.Until, err = cli.ParseWhen("--until", until); err != nil {
 				return err
 			}
-			_, err = a.Rule(&f, "issued the decree "+d.Name, authority.Draft{Issue: &d})
+			issued, err := a.Rule(&f, "issued the decree "+d.Name, authority.Draft{Issue: &d})
+			if err == nil && issued.Passed() {
+				noteScope(a, &d)
+			}
 			return err
 		},
 	}
@@ -67,6 +72,28 @@ func decreeIssueCommand(a *cli.App) *cobra.Command {
 	f.Add(cmd)
 	_ = cmd.MarkFlagRequired("reason") // the flag exists
 	return cmd
+}
+
+// noteScope points at a scope that may be a slip. It is no error, since a decree may come before its actor or its record.
+func noteScope(a *cli.App, d *authority.Decree) {
+	if d.Effect == facts.Pass && d.Register+d.Action+d.Key+d.Actor+d.Rule+d.Digest == "" && d.Uses == nil && d.Until.IsZero() {
+		a.NoteAfter("%s", reports.Line(fmt.Sprintf("writ: %s lifts %s in every register, for everyone, until it is repealed; --register, --key, --uses and --until narrow a decree",
+			d.Name, strings.Join(d.Lifts, " and "))))
+	}
+	// The decree stands, also if the journal cannot be read from here.
+	_ = a.View(func(s *kernel.Session) error {
+		exists := func(register, key string) bool {
+			return s.Facts().Record(register, s.Facts().Spell(register, key)).Count > 0
+		}
+		person, _, _ := strings.Cut(d.Actor, "/")
+		if d.Actor != "" && !exists(kernel.Actors, d.Actor) && !exists(kernel.Actors, person) {
+			a.NoteAfter("writ: no actor is enrolled as %q; check the spelling, since the decree covers only that name", d.Actor)
+		}
+		if d.Key != "" && !slices.ContainsFunc(s.Policy().RegisterNames(), func(r string) bool { return r == cmp.Or(d.Register, r) && exists(r, d.Key) }) {
+			a.NoteAfter("writ: no record has the key %q yet; check the spelling, since the decree covers only that key", d.Key)
+		}
+		return nil
+	})
 }
 
 func decreeRepealCommand(a *cli.App) *cobra.Command {
@@ -134,7 +161,11 @@ func decreeTerms(d *authority.Decree) string {
 	add("key", d.Key)
 	add("actor", d.Actor)
 	add("rule", d.Rule)
-	add("digest", reports.Clip(d.Digest, 12))
+	if d.Held > 0 {
+		add("answers entry", strconv.FormatInt(d.Held, 10))
+	} else {
+		add("digest", reports.Clip(d.Digest, 12))
+	}
 	if terms == nil {
 		terms = []string{"everything"}
 	}

@@ -107,7 +107,11 @@ func (q *queueList) print(s *kernel.Session) error {
 	default:
 		q.Say("no hold matches")
 	}
-	for _, e := range unfinished {
+	for i, e := range unfinished {
+		if i == q.limit && i > 0 {
+			q.NoteAfter("and %s; leave out --limit to see all", reports.Count(len(unfinished)-i, "more change"))
+			break
+		}
 		q.NoteAfter("%s", reports.Line(fmt.Sprintf("a change to %s/%s waits for more approvals since entry %d, by %s; `writ show %[1]s %[2]s` has it",
 			e.Register, e.Key, e.Seq, e.Actor)))
 	}
@@ -116,7 +120,11 @@ func (q *queueList) print(s *kernel.Session) error {
 
 func printWaiting(a *cli.App, w *authority.Waiting) {
 	d := kernel.DecisionOf(w.Entry)
-	a.Say("%s  held since %s", a.Palette.Decision(&d), cli.ShownTime(w.Since))
+	since := cli.ShownTime(w.Since)
+	if w.First != d.Seq {
+		since += fmt.Sprintf(", first in entry %d", w.First)
+	}
+	a.Say("%s  held since %s", a.Palette.Decision(&d), since)
 	for _, mark := range d.Marks {
 		a.Say("  %s: %s", mark.Rule, reports.Line(mark.Message))
 	}
@@ -138,20 +146,25 @@ func printStuck(a *cli.App, stuck []authority.Stuck) error {
 
 func answerCommand(a *cli.App) *cobra.Command {
 	var f cli.SignerFlags
-	var reason string
+	var reason, until string
 	cmd := &cobra.Command{
 		Use:   "answer SEQ pass|hold|refuse",
 		Short: "Answer one verdict",
 		Long: `Answer one verdict with a decree on that very transition. A pass admits it once, when its sender
-sends it again, as "writ append --wait" does. The answer lapses if the record changes first.`,
+sends it again, as "writ append --wait" does. It lifts the rules that objected, whatever they
+find by then. The answer lapses if the record changes first, or at --until.`,
 		Args: cli.Arguments(2, 2),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			seq, err := cli.ParseSeq(args[0])
 			effect, effectErr := cli.ParseVerdict(args[1])
-			if err = cmp.Or(err, effectErr); err != nil {
+			end, untilErr := cli.ParseWhen("--until", until)
+			if err = cmp.Or(err, effectErr, untilErr); err != nil {
 				return err
 			}
-			d, err := a.Rule(&f, fmt.Sprintf("answered entry %d with %s", seq, effect), authority.Draft{Answer: &authority.AnswerDraft{Seq: seq, Effect: effect, Reason: reason}})
+			if end.IsZero() && cmd.Flag("until").Changed {
+				return errors.New("--until is empty; leave it out for no limit")
+			}
+			d, err := a.Rule(&f, fmt.Sprintf("answered entry %d with %s", seq, effect), authority.Draft{Answer: &authority.AnswerDraft{Seq: seq, Effect: effect, Reason: reason, Until: end}})
 			if err == nil && d.Passed() && effect == facts.Pass {
 				a.NoteAfter("It enters the register when its sender sends it again; `writ append --wait` does that by itself.")
 			}
@@ -160,5 +173,6 @@ sends it again, as "writ append --wait" does. The answer lapses if the record ch
 	}
 	f.Add(cmd)
 	cmd.Flags().StringVar(&reason, "reason", "", "why; the sender will read this")
+	cmd.Flags().StringVar(&until, "until", "", "its expiry: a time, or a span from now such as 3d")
 	return cmd
 }

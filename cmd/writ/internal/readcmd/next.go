@@ -2,6 +2,7 @@ package readcmd
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"time"
 
@@ -29,7 +30,15 @@ The actor is by default the first owner.`,
 				if err != nil {
 					return err
 				}
-				actor := cmp.Or(in.As, s.Head().Founder, "anyone")
+				signer := kernel.Signer{Actor: in.As}
+				if in.Sign != "" {
+					if signer, err = in.Asked(s); err != nil {
+						return err
+					} else if signer.Actor == "" {
+						return errors.New("this key is enrolled for no actor; name one with --as")
+					}
+				}
+				actor := cmp.Or(signer.Actor, s.Head().Founder, "anyone")
 				s.Advance(time.Time{})
 				if !a.IsJSON() {
 					sayStanding(a, r.Name, args[1], s.Facts().Record(r.Name, args[1]).State, actor)
@@ -42,7 +51,8 @@ The actor is by default the first owner.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&in.As, "as", "", "the actor")
+	in.SignerFlags.Add(cmd)
+	cmd.Flag("sign").Usage = "take the holder of the SSH key in this `file` as the actor, or say login or ssh-agent"
 	ground.Add(cmd)
 	return cmd
 }
