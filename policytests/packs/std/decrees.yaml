@@ -138,10 +138,11 @@ tests:
       - key: answer/9585b4695788e446
         action: answer
         actor: opal
-        body: {effect: refuse, reason: why, author: opal, rung: operator, held: 16, register: claims, key: c1, lifts: [wait], uses: 1,
+        body: {effect: refuse, reason: why, author: opal, rung: operator, held: 10, register: claims, key: c1, lifts: [wait], uses: 1,
           digest: 9585b4695788e4465dbb3b8723ddbea2292e0f8f3c37d4076e2834ff20b80c59}
         expect: refuse
         by: [answer-until]
+      - *held
       - {answer: pass, actor: opal}
       - {<<: *held, at: +30d, expect: pass, by: []}
 
