@@ -15,6 +15,8 @@ excuses:
     reason: It matters only after a change of policy, which a test here cannot enact. One of the kernel's does.
   - mutant: 'std/edits: drop w.action == c.action'
     reason: An edit by another action resets the gate at least as late already.
+  - mutant: 'std/edits: drop c.action in gate.actions'
+    reason: An edit by another action resets the gate at least as late already.
 tests:
   - name: an editor's approval does not count, before or after the edit
     steps:
@@ -87,6 +89,13 @@ tests:
       - *approve
       - {<<: *approve, actor: cy, body: {commit: b}}
       - {<<: *two, message: entry 6 by bob was given before the edit or use in entry 7}
+
+  - name: with reset_by, an approval that edits is not named
+    steps:
+      - *approve
+      - {key: c1, action: retract, actor: bob}
+      - {<<: *approve, actor: cy, body: {commit: b}}
+      - {<<: *merge, action: merge_unretracted, expect: refuse, by: [unretracted], message: by bob was given before the edit or use in entry 7}
 
   - name: the gated action cannot add a field that the approvers could have been shown
     steps:

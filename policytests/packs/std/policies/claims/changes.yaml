@@ -35,6 +35,8 @@ actions:
     schema: {type: object, properties: {people: {}, needs: {type: integer}}}
     sets: []
     evidence: [{id: not-for-them, action: approve, signed: false, exclude: [input.body.people], count: "input.body.?needs.orValue(1)", effect: hold}]
+  merge_unretracted:
+    evidence: [{id: unretracted, action: approve, signed: false, reset_by: [retract]}]
   retract: {}
   apply: {schema: *change}
   tidy: {}
