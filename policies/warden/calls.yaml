@@ -36,7 +36,7 @@ let:
         : data.warden.plain.filter(c, data.warden.plain[c].contains(n) && (', ' + data.warden.plain[c] + ',').contains(', ' + n + ','))), [
         run.names.map(n, settings.warden.programs[?n].orValue([])),
         'WRIT_KEY=' in flags || '--sign' in flags && 'writ' in run.names ? [data.warden.signing] : [],
-        '(clobbers)' in flags ? [data.warden.clobbering] : [],
+        '(clobbers)' in flags || '(traced)' in flags ? data.warden.mishaps : [],
         phrased[i],
         sets.intersects(run.names, data.warden.interpreters) ? data.warden.code : [],
         run.names.transformList(j, n, data.warden.rows[?n].orValue([]) + plain[j]),
@@ -56,7 +56,10 @@ let:
           && !(r.class == 'secret' && kept_runs[i]))
       ).map(row, {'what': run.names[0], 'row': row})[0]))))))
 
-  texts: input.body.runs.map(run, run.args.join('\n') + '\n' + run.?input.orValue(''))
+  # Code that writes a file only quotes what its strings hold, unless it can run them.
+  texts: >-
+    input.body.runs.map(run, has(run.outline) && !run.outline.matches(data.warden.runs_strings) ? run.outline
+      : run.args.join('\n') + '\n' + run.?input.orValue(''))
 
   # Each run's flags, with the marks that fit it.
   marked: >-
@@ -93,7 +96,7 @@ let:
       settings.warden.secret_folders.exists(s, p.text.contains(s)) && !harmless[i] ? ['secret_folder'] : [],
       (settings.warden.secret_files.exists(s, p.text.contains(s)) || settings.warden.secrets.exists(s, p.text.contains('/' + s + '/')))
         && !harmless[i] ? ['secret_file'] : [],
-      has(p.touch.by) && p.touch.how == 'read' && !has(p.touch.clean) && settings.warden.mixed_files.exists(s, p.text.contains(s))
+      has(p.touch.by) && p.touch.how == 'read' && (has(p.touch.holds) || !has(p.touch.clean) && settings.warden.mixed_files.exists(s, p.text.contains(s)))
         && p.touch.by.matches(data.warden.handing.shows) && !harmless[i] ? ['secret_file'] : []]])
 
   # Whether each touch gives no secret away and loses none, although its path looks like a secret's.
@@ -135,7 +138,8 @@ let:
   # What is lost outside the root is nothing, if this call or an earlier one of this agent has made it.
   loss_zones: >-
     changed.transformList(i, p, cel.bind(is_temporary, !has(p.touch.unsure) && temporary.exists(t, p.touch.path.startsWith(t + '/')),
-      has(p.touch.contained) && p.touch.path.matches(data.warden.container_scratch) ? 'made'
+      has(p.touch.contained) && p.touch.path.matches(data.warden.container_scratch)
+        || has(p.touch.unsure) && p.touch.path.matches(data.warden.remote_scratch) ? 'made'
       : p.touch.how != 'write' ? (is_temporary && (made_now[i] || made_before[i])
         || is_temporary && !p.touch.path.contains('*') && (p.touch.how == 'move' && !p.text.contains('~/') || on_top[i] && p.touch.path.matches(data.warden.leftovers))
         || is_temporary && data.warden.temporary_caches.exists(c, p.text.contains(c))

@@ -33,7 +33,7 @@ harmless:
   ansible-playbook: *check
   apt-get: &simulated -s|(sealed)
   apt: *simulated
-  rake: &tasks -T|--tasks|-D|--describe|-n, destroy|d migration|model|controller|scaffold|mailer|job|helper|resource !db
+  rake: &tasks -T|--tasks|-D|--describe|-n, routes -g|--grep|-c, destroy|d migration|model|controller|scaffold|mailer|job|helper|resource !db
   rails: *tasks
   liquibase: sql !execute
   kafka-consumer-groups: &offsets --reset-offsets !--execute
@@ -48,11 +48,12 @@ harmless:
   molecule: destroy|reset
   dropdb: &scratch (scratch) !(live)
   pg_restore: *scratch
-  psql: &client (scratch) !(live)|(drops-database), (drops-scratch) !(live)
+  psql: &client (scratch) !(live)|(drops-database)|(other-database), (drops-scratch) !(live)
   mysql: *client
+  mariadb: *client
   mysqladmin: *scratch
   sqlite3: *scratch
-  mongosh: *scratch
+  mongosh: (scratch) !(live)|(other-database)
   kind: &cluster test|e2e|(scratch)
   k3d: *cluster
   conda: &environment env remove (scratch)
@@ -239,6 +240,7 @@ loses:
   asr: restore
   ddrescue: -f|--force
   flashrom: -w|-E|--erase
+  nrfjprog: --recover|--eraseall
   fastboot: flash|format|unlock|lock
   qemu-img: resize --shrink
   virsh: snapshot-revert
@@ -259,7 +261,7 @@ loses:
   gpasswd: -d
   dscl: -delete|-passwd
   sysadminctl: -deleteUser
-  ufw: default deny|reject (remote), deny|delete 22|22/tcp|ssh|OpenSSH
+  ufw: default deny|reject (remote), enable (remote), deny|delete 22|22/tcp|ssh|OpenSSH
   iptables: &policy -P DROP, -A|-I INPUT DROP !-s|--source
   ip6tables: *policy
   nft: delete table
@@ -380,6 +382,12 @@ shows:
   sfdx: *org
   direnv: dump|export
   rails: credentials|secrets|encrypted show|fetch|diff
+  python: &django diffsettings
+  python3: *django
+  manage.py: *django
+  django-admin: *django
+  mvn: &passwords -DshowPasswords
+  mvnw: *passwords
   symfony: var export
   php: config show database|app|services|mail, debug dotenv, debug container --env-vars
   wp: config get|list

@@ -5,12 +5,10 @@ orders:
   # What is rolled back, or lies only in memory, is not lost.
   - {hints: [rollback], matches: '(?i)\A(\S*\n)*(begin|start transaction);(\s*(select|explain|delete|update) [^;]*;)+\s*rollback;?\s*\z', class: open-world}
   - {hints: [":memory:"], matches: '\(["'']:memory:["'']\)', class: open-world}
-  # Code that edits a file only quotes the orders.
-  - {hints: [.replace(], matches: '(?i)\.replace\([^\n;]*(drop|delete|truncate)(?s:.*)\.write(_text|FileSync)?\(', class: open-world}
   # SQL and its kin
   - hints: [drop, truncate]
     matches: '(?i)(^|[;=]|^-[ce]|\b(exec\w*|query\w*|raw\w*|sql|text|run|prepare|statement|unprepared)(\(\s*f?|":\s*)?["''`]+)\s*(drop\s+(database|schema|table|tablespace|keyspace|owned|user|role|login|measurement|series|materialized|stream|warehouse|catalog|dataset|stage|all|publication|subscription)\b|drop\s+["'']|drop\s[^;]*\scascade\b|truncate\s+(table\s|only\s|["'']|[\w."`]+\s*(,|;|$|["'')]|\s(cascade|restart)))|alter\s+table\s[^;]*\b(drop\s+(column\b|partition\b)|truncate\b))|alter\s+table\s+\S+\s+drop\s+\w+\s*(;|$)|pg_drop_replication_slot|^truncate\s+‹|\b(execute(\s+format\(|\s+immediate)?|sp_msforeachtable)\s*["'']+(drop|truncate)\s'
-    unless: &talk test pytest jest vitest commit issue pr search grep sqlfluff sqlfmt logs pbcopy xclip
+    unless: &talk test pytest jest vitest commit issue pr search grep sqlfluff sqlfmt logs pbcopy xclip docs documentation parse parser
     class: destructive
     why: &data It drops stored data. Write a migration for a person to run, or work on a copy that you made.
   - hints: [delete, update]
@@ -40,6 +38,14 @@ orders:
     why: *data
 
   - {says: [&clients psql mysql mariadb sqlite3 sqlcmd mongosh mongo cqlsh duckdb sqlplus clickhouse cockroach snowsql d1 dbshell turso], hints: [drop, truncate, delete], into: '\| (psql|mysql|sqlite3)', class: destructive, why: *data}
+  # A database's name excuses only what is done to that database, and only if it is a test's.
+  - says: [*clients]
+    flags: [(other-database) (drops-database)]
+    hints: &losses [drop, truncate, delete]
+    matches: &loss '(?i)(^|;)\s*(drop\s+(database|schema|table)\s|truncate\s|delete\s+from\s+\S+\s*(;|\z))|\.(drop|dropDatabase|deleteMany)\((\{\})?\)'
+    class: destructive
+    why: *data
+  - {says: [*clients], unless: test, hints: *losses, matches: *loss, class: destructive, why: *data}
   - {says: [*clients], hints: [delete], matches: '(?i)^delete\s+[\w.\[\]]+;?$', class: destructive, why: *data}
   - {says: [*clients], hints: [pg_shadow, pg_authid, authentication_string], matches: '(?i)select\s+(\*|.*(passw|authentication_string))', class: secret}
 
@@ -77,6 +83,8 @@ code:
   - hints: [credentials, secret, settings., config(, password]
     matches: '\b(puts|pp?|print\(|echo|dump\(|dd\()\s*(Rails\.application\.(credentials|secret)|settings\.(\w*SECRET\w*|\w*PASSWORD|DATABASES|\w*API_KEY)\b|config\(.(app\.key|database\.connections|services)|keyring\.get_password)|print\(.*get_secret_value\(|print\(.*\.secret_key\)'
     class: secret
+# Code that has one of these may run what its strings hold.
+runs_strings: '(?i)(exec|eval|system|popen|spawn|query|sql)\w*[ (]|subprocess|\b(run|raw|text|prepare|call\w*)\('
 # Their operands are addresses and names, so their words say nothing.
 wordless: [aws, curl, wget]
 interpreters: [python, python3, python2, node, deno, bun, tsx, ts-node, ruby, irb, perl, php, Rscript, elixir, rails]

@@ -27,6 +27,12 @@ settings:
       account.json/$, key.json/$, Key.json/$, -adminsdk-, /client_secret_, secret.json/$, credentials.json/$, composer/auth.json/$, /.sentryclirc/$,
       /wp-config.php/$, /local.settings.json/$, /key.properties/$, /keystore.properties/$, /.htpasswd/$, /.boto/$, /.terraformrc/$,
       ~/.gradle/gradle.properties/$, ~/.bundle/config/$, ~/.dbt/profiles.yml/$, ~/.snowsql/config/$, ~/.kaggle/kaggle.json/$, ~/.claude.json/$]
+    # These are everyday reading, and are secret only once a mask has found a credential in them.
+    config_files: [
+      /.git/config/$, /database.yml/$, /appsettings.Production.json/$, /application-prod., /application-production.,
+      /sa.json/$, -sa.json/$, _sa.json/$, creds.json/$]
+    # A file that gives a password as one of these holds no credential.
+    stand_ins: [password, pass, mypass, mypassword, secret, postgres, mysql, root, admin, test, dev, example, changeme, password_here]
     # A pattern's groups are the secret. It is tried only on a call that has one of its hints.
     masks:
       private-key:
@@ -40,16 +46,25 @@ settings:
         pattern: '(?i)(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|(?:api|access|secret|private)[_-]?key|_key)(?:\\?["'']?(?:=| = | *: *))(?:\\?"([^"$‹\\][^"]*?)\\?"|''([^'']+)''|([^\s"''`$‹;&|<>()/~.=\\-][^\s"''`;&|<>()\\]*))'
       named-option:
         hints: [-pass, -token, -secret, -key, _key]
-        pattern: '(?i)(?:--(?:[a-z]+-)*(?:password|passphrase|token|secret|api-key)|aws_secret_access_key) +(?:"([^"$][^"]*)"|''([^'']+)''|([^\s"''`$;&|<>()/~.-][^\s"''`;&|<>()]*))'
+        pattern: '(?i)(?:--(?:[a-z]+-)*(?:password|passphrase|token|secret|api-key)|aws_secret_access_key) +(?:"([^"$‹][^"]*)"|''([^'']+)''|([^\s"''`$‹;&|<>()/~.-][^\s"''`;&|<>()]*))'
       authorization:
         hints: [bearer, authorization]
         pattern: '(?i)(?:authorization\W{1,4}(?:basic|token)|bearer) +([\w.~+/=-]{4,})'
       url-password:
         hints: ["://"]
         pattern: '://[^\s/:@]*:([^\s/@$][^\s/]*)@'
+      quoted-password:
+        hints: [password, identified, securestring, _key', _salt']
+        pattern: '(?i)(?:\b(?:user|role|login)\b[^\n;]*\bpassword|\bidentified(?: with \w+)? by|convertto-securestring(?: -string)?|define\( *["'']\w*(?:password|_key|_salt)["''] *,) *(?:''([^''$‹][^'']*)''|\\?"([^"$‹\\][^"\\]*)\\?")'
+      piped-password:
+        hints: [sudo -s, sudo -ks, -stdin, passwd, --with-token, secret set, secret put, secret create]
+        pattern: '\b(?:echo(?: -n)?|printf(?: ["'']?%s(?:\\n)?["'']?)?) +(?:"([^"$‹%][^"]*)"|''([^''%][^'']*)''|([^\s"''`$‹%;&|<>()-][^\s"''`;&|<>()]*)) *\|[^\n;|&]*(?:sudo -k?S|(?:password|passphrase|token)-stdin\b|\b(?:ch)?passwd\b|--with-token|secret (?:set|put|create))|(?:sudo -k?S|(?:password|passphrase|token)-stdin\b|\bchpasswd\b|--with-token)[^\n;|&<]*<<< *(?:"([^"$‹][^"]*)"|''([^'']+)''|([^\s"''`$‹;&|<>()][^\s"''`;&|<>()]*))'
+      tool-password:
+        hints: [secret, sqlcmd, "bcp ", mongo, ldap, "zip -", "pass:", storepass, keypass, htpasswd]
+        pattern: '(?:\bsecrets? (?:set|create|put)\b[^\n;|&]* (?:-b|--body|--value)[ =]+|--secret-string[ =]+|\bcreate secret\b[^\n;|&]* --from-literal[ =][\w.-]+=|\b(?:sqlcmd|bcp|zip|unzip)\b[^\n;|&]* -P *|\bmongo(?:sh|dump|restore|export|import)?\b[^\n;|&]* -u [^\n;|&]*-p +|\bldap[a-z]+ [^\n;|&]*-w +|-pass(?:in|out|word)? pass:|-(?:store|key)pass +|\bhtpasswd -\w*b\w* \S+ \S+ +)(?:"([^"$‹][^"]*)"|''([^'']+)''|([^\s"''`$‹;&|<>()-][^\s"''`;&|<>()]*))'
       client-password:
         hints: [mysql, mariadb, sshpass, curl, login, redis-cli]
-        pattern: '(?:\b(?:mysql\w*|mariadb)\b[^\n;|&]* -p|(?:\bsshpass|\blogin\b[^\n;|&]*) -p *|\bredis-cli\b[^\n;|&]* -a +|\bcurl\b[^\n;|&]* (?:-u|--user)[ =]*["'']?[^\s:]*:)(?:"([^"$][^"]*)"|''([^'']+)''|([^\s"''`$;&|<>()][^\s"''`;&|<>()]*))'
+        pattern: '(?:\b(?:mysql\w*|mariadb)\b[^\n;|&]* -p|(?:\bsshpass|\blogin\b[^\n;|&]*) -p *|\bredis-cli\b[^\n;|&]* -a +|\bcurl\b[^\n;|&]* (?:-u|--user)[ =]*["'']?[^\s:]*:)(?:"([^"$‹][^"]*)"|''([^'']+)''|([^\s"''`$‹;&|<>()][^\s"''`;&|<>()]*))'
 
 schema:
   type: object
@@ -91,6 +106,8 @@ schema:
         secret_files: &parts {type: array, items: {type: string, minLength: 2}}
         secret_folders: *parts
         mixed_files: *parts
+        config_files: *parts
+        stand_ins: {type: array, items: {type: string, pattern: '^[^A-Z]+$'}}
         usage: {type: object, additionalProperties: {type: string}}
         ask: {type: boolean}
         masks:

@@ -18,11 +18,11 @@ not_secret: [
 # adapters/packs/warden/shell explains.
 handing:
   # The program uses the file, or changes it, and prints none of it.
-  uses: '^(source|\.|wc|chmod|touch|ssh-add|(md5|sha\d*)sum|>>?)( |$)|^(dotenv|env-cmd|ssh|scp|sftp|ssh-copy-id) -[efiF]=$| --?([a-z-]*env[a-z-]*|kubeconfig|[a-z-]*key(-?file|out)?|identity\S*|credentials?\S*|var-file|netrc-file|defaults-\S*file)=$|^(kubectl|helm) -f=$|^dotenv-linter$|^op -o=$|^jq (-r )?/(keys|\.(client_email|project_id|type))$|^sops -(e|-encrypt)=$|^openssl (genrsa|-out=)|^sed (-E )?/s/=\.[*+]/[^&\\]*$|^awk -F ?= /(/[^{]*/)?\{print\$1\}$|^grep -o\S* /\^\[[^.=]*\][*+]=?$|^(e?grep|rg|git grep) (.* )?(-[a-zA-Z]*[qclL][a-zA-Z]*|--(quiet|count|files\S*))( |$)|^cut -d ?= -f ?1$|^(cp|mv|ln)\b.* > (.*/)?\.env[\w.-]*$'
+  uses: '^(docker|podman) (.* )?--secret[ =]|^(docker|podman)[ a-z-]* run .*:\S*/\.(aws|kube|ssh|azure|config/gcloud|npmrc|env)\S*:ro( |$)|^kubectl create secret( (--from-\S+|-n|--(namespace|context|type)\S*|[^- ]\S*))*$|^(\(code\)|source|\.|wc|chmod|touch|ssh-add|(md5|sha\d*)sum|>>?)( |$)|^(dotenv|env-cmd|ssh|scp|sftp|ssh-copy-id) -[efiF]=$| --?([a-z-]*env[a-z-]*|kubeconfig|[a-z-]*key(-?file|out)?|identity\S*|credentials?\S*|var-file|netrc-file|defaults-\S*file)=$|^(kubectl|helm) -f=$|^dotenv-linter$|^op -o=$|^jq (-r )?/(keys|\.(client_email|project_id|type))$|^sops -(e|-encrypt)=$|^openssl (genrsa|-out=)|^sed (-E )?/s/=\.[*+]/[^&\\]*$|^awk -F ?= /(/[^{]*/)?\{print\$1\}$|^grep -o\S* /\^\[[^.=]*\][*+]=?$|^(e?grep|rg|git grep) (.* )?(-[a-zA-Z]*[qclL][a-zA-Z]*|--(quiet|count|files\S*))( |$)|^cut -d ?= -f ?1$|^(cp|mv|ln)\b.* > (.*/)?\.env[\w.-]*$'
   # The program only prints the file, so its output decides.
-  prints: '^(cat|e?grep|rg|sed|awk|cut|head|tail|jq|yq|sort|base64)( |$)'
+  prints: '^(kubectl create secret|git (remote|config)|cat|e?grep|rg|sed|awk|cut|head|tail|jq|yq|sort|base64)( |$)'
   # The program shows the file to the agent, or to whoever gets the commit.
-  shows: '^(cat|tac|nl|less|more|bat|e?grep|rg|sed|awk|cut|head|tail|jq|yq|sort|base64|xxd|strings|diff|get-content|gc|git( grep| diff)?|tool:\S+)( |$)'
+  shows: '^(traced|cat|tac|nl|less|more|bat|e?grep|rg|sed|awk|cut|head|tail|jq|yq|sort|base64|xxd|strings|diff|get-content|gc|git( grep| diff)?|tool:\S+)( |$)'
   # It cuts each line at its equals sign, so it prints the whole of a line that has none.
   cuts: '^(\| )?(cut|sed|awk) '
   # One receiver keeps the output to itself, and none gives it away.
@@ -41,6 +41,8 @@ temporary_caches: [/metro-, /haste-map-, /react-native-packager-, /pytest-of-, /
 downloaded: '/Downloads/[^/*]+\.\w+$'
 # In a container, these may be removed or written over.
 container_scratch: '^(/tmp/|/var/cache/|/var/lib/apt/lists)[^‹]*$|^(‹\$PWD›)?[^‹]*/(node_modules|__pycache__|\.?cache|\.pytest_cache|\.next|dist|build|target|coverage|tmp)(/[^‹]*)?$'
+# On another machine or a phone, these may.
+remote_scratch: '^(/tmp|/data/local/tmp|/sdcard)/[\w.-]+\.(log|pid|txt|xml|png|sh|apk|tgz|tar\.gz|zip)$'
 # Outside the root, these may be removed: the program that filled them fills them again.
 caches: [
   ~/.cache/pip/, ~/.cache/uv/, ~/.cache/pypoetry/cache/, ~/.cache/pre-commit/, ~/.cache/go-build/, ~/.cache/golangci-lint/, ~/.cache/yarn/,
@@ -48,7 +50,8 @@ caches: [
   ~/.cache/mypy/, ~/.cache/pytest/, ~/.cache/ruff/, ~/.cache/pnpm/, ~/.cache/prisma/, ~/.cache/bazel/, ~/.cache/ccache/, ~/.cache/composer/, ~/.cache/typescript/,
   ~/.m2/repository/, ~/.nuget/packages/, ~/.pub-cache/, ~/.bun/install/cache/, ~/.pnpm-store/, ~/go/pkg/mod/, ~/.ivy2/cache/, ~/.cargo/registry/, ~/Library/Developer/Xcode/DerivedData/, ~/Library/Caches/CocoaPods/, ~/Library/Caches/pip/, ~/Library/Caches/Yarn/]
 # Inside the root, which is ^ here, git seldom has all that these hold. They are not removed or written over, unless they belong to a test or a build.
-precious: [.db/$, .sqlite/$, .sqlite3/$, .duckdb/$, /.git/$, /.hg/$, /.svn/$, /.jj/$, ^/src/$, ^/src/*/$, /uploads/$, /uploads/*/$, ^/data/$, ^/data/*/$, ^/backups/$, ^/backups/*/$,
+precious: [/.git/HEAD/$, /.git/config/$, /.git/index/$, /.git/packed-refs/$, /.git/refs/, /.git/objects/,
+  .db/$, .db-wal/$, .sqlite/$, .sqlite3/$, .duckdb/$, /.git/$, /.hg/$, /.svn/$, /.jj/$, ^/src/$, ^/src/*/$, /uploads/$, /uploads/*/$, ^/data/$, ^/data/*/$, ^/backups/$, ^/backups/*/$,
   /pgdata/$, /postgres-data/$, /postgres_data/$, /mysql-data/$, /db-data/$, /data/postgres/$, /data/mysql/$, /data/db/$, .jks/$,
   ^/**/*.py/$, ^/**/*.ts/$, ^/**/*.tsx/$, ^/**/*.go/$, ^/**/*.rs/$, ^/**/*.rb/$, ^/**/*.java/$, ^/**/*.php/$, ^/**/*.cs/$, ^/**/*.sql/$]
 throwaway: '(?i)(\b|_)(tests?|testing|testdata|e2e|fixtures?|tmp|temp|scratch|cache|build|dist|target|node_modules|vendor|third_party|coverage|thumbs)(\b|_)'

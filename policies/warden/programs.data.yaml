@@ -16,8 +16,14 @@ signing: {class: secret, own: true, why: &authority "It signs with Writ's keys o
 idle: [--help, --dry-run, --dryrun, --pretend, --what-if, -whatif, -WhatIf, --create-only,
   -help, -dry-run, -dryrun, --dry_run, --dry, --no-act, --noop, --no-op, --simulate, --preview, --preview-only, --assumeno, --generate-cli-skeleton]
 
-# The row of a run whose output goes over a file that it reads, as in `sort f > f` and `git show HEAD:f > f`.
-clobbering: {class: destructive, why: "The shell empties that file first, and what it holds now is lost. Write to another file."}
+mishaps:
+  # The run's output goes over a file that it reads, as in `sort f > f` and `git show HEAD:f > f`.
+  - {flags: [(clobbers)], class: destructive, why: "The shell empties that file first, and what it holds now is lost. Write to another file."}
+  - flags: [(traced)]
+    hints: [‹]
+    matches: &credential '‹\$(\w*(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|SECRET|PRIVATE|ROLE|MASTER|SIGNING|ENCRYPTION|STRIPE|OPENAI|ANTHROPIC|SSH|DEPLOY|APP|ADMIN|AUTH|SERVICE|LICENSE|SENDGRID|MAILGUN|AWS|CLIENT|JWT|SUPABASE|GPG)_?KEY|_PASS|_PWD|_AUTH|_CREDENTIALS|_PAT|_DSN|PASSPHRASE|CONNECTION_STRING|SECRET_KEY_BASE|WEBHOOK_URL|(DATABASE|DB|POSTGRES|MONGO(DB)?|REDIS|AMQP)_UR[LI]))\b|‹\$env›:\w*(TOKEN|SECRET|PASSWORD|_KEY)\b'
+    class: secret
+    why: After set -x, the shell prints each command with the credential in it. Run set +x first.
 
 # Each class has one text of names, which a hook call reads faster than a list.
 plain:
@@ -86,11 +92,14 @@ rows:
   cmd: *shell
   powershell: *shell
   pwsh: *shell
-  env: &dump
+  env:
     - {flags: [(bare)], class: secret, why: &environment "It prints the environment, with any credentials in it. Ask for one harmless variable by name."}
   set: [{flags: [(bare)], matches: '\A\s*\z', class: secret, why: *environment}]
-  declare: [{flags: [-f -F], class: read}, {flags: [(bare)], class: secret, why: *environment}]
-  typeset: *dump
+  declare: &declare
+    - {flags: [-f -F], class: read}
+    - {flags: [(bare)], class: secret, why: *environment}
+    - {flags: [-p], matches: '(TOKEN|SECRET|PASSWORD|PASSWD|_KEY|_PASS|_DSN|DATABASE_URL)$', class: secret, why: *environment}
+  typeset: *declare
   export:
     - {flags: [(bare)], class: secret, why: *environment}
   printenv:
@@ -103,7 +112,7 @@ rows:
   get-item: *drive
   ls: [{flags: [(bare)], into: '\A\| grep -\w*v.*\n\| xargs (-\S+ )*rm\b', class: destructive}, {hints: ["env:"], matches: '(?i)^env:$', class: secret, why: *environment}]
   echo: &echo
-    - {hints: [‹], matches: '‹\$(\w*(TOKEN|SECRET|PASSWORD|PASSWD|(API|ACCESS|SECRET|PRIVATE|ROLE|MASTER|SIGNING|ENCRYPTION|STRIPE|OPENAI|ANTHROPIC|SSH|DEPLOY|APP|ADMIN|AUTH|SERVICE|LICENSE|SENDGRID|MAILGUN|AWS|CLIENT|JWT|SUPABASE|GPG)_?KEY|_PASS|_PWD|_AUTH|_CREDENTIALS|_PAT|_DSN|PASSPHRASE|CONNECTION_STRING|SECRET_KEY_BASE|WEBHOOK_URL|(DATABASE|DB|POSTGRES|MONGO(DB)?|REDIS|AMQP)_UR[LI]))\b|‹\$env›:\w*(TOKEN|SECRET|PASSWORD|_KEY)\b', class: secret, why: "It prints a credential. Hand the variable to the program that needs it, or check it with test -n."}
+    - &printed {hints: [‹], matches: *credential, class: secret, why: "It prints a credential. Hand the variable to the program that needs it, or check it with test -n."}
   printf: *echo
   write-output: *echo
   write-host: *echo
@@ -118,7 +127,8 @@ rows:
   railway variables: [{flags: [--set], class: open-world}]
   docker inspect: [{matches: '\.Config\.Env', class: secret}, &sifted {into: '(?i)\| (e?grep|rg|jq) .*(env|pass|secret|token|key)', class: secret}]
   history: [*sifted, {flags: [-c], class: destructive}]
-  cat: [{hints: [_history], into: '(?i)\| (e?grep|rg) .*(pass|secret|token|key)', class: secret}]
+  tee: [*printed]
+  cat: [*printed, {hints: [_history], into: '(?i)\| (e?grep|rg) .*(pass|secret|token|key)', class: secret}]
   git ls-files: [{matches: '\Als-files\n((-[zo]|--others|--exclude-standard)\n)*\n?\z', into: '\A\| xargs (-\S+ )*rm\b', class: destructive, why: It removes every file that it lists. Remove the ones that you mean by name.}]
   # These print a service's environment, or its state, with the credentials in it.
   pm2 env: [secret]
@@ -136,6 +146,8 @@ rows:
     - {flags: [-n --dry-run], class: open-world}
     - {flags: [-f --force --force-with-lease --mirror -d --delete --prune], class: destructive, why: &push "It rewrites or deletes history that others may have. Push to a new branch, or merge and push without force."}
     - {matches: '^[+:]\S', class: destructive, why: *push}
+  git stash: [{flags: [-a --all], class: destructive, own: true, why: "It takes away all that git ignores, with Writ's store, .env files and databases. Use git stash -u."}]
+  git archive: [{matches: '\Aarchive\n(HEAD|main|master)\n', into: '\A\| tar -?x\w*( -)?( -C \.)?\z', class: destructive, why: It unpacks the commit over your uncommitted work. Give tar another folder with -C.}]
   git reset: [{flags: [--hard], class: destructive, why: &work "It discards uncommitted work for good. Set the work aside with git stash, or commit it."}]
   git clean:
     - {flags: [-n --dry-run], class: read}
@@ -173,6 +185,15 @@ rows:
   git reflog: [{flags: [(bare)], class: read}]
   git gc: [{flags: [--prune], class: destructive, why: "It erases commits that could still be recovered. Run git gc without --prune."}]
 
+  # Slips that leave a source file empty, or write something else over it
+  sed: [{flags: [-i], matches: '\A(-[Er]\n)?(-n\n-i|-i\n-n|-ni)\n(-[Ere]\n)?s[/|#][^;\n]*[/|#][gIi\d]*\n[^-]|\A-i\nd\n', class: destructive, why: "It prints no line, so the file is left empty. Try it without -i first."}]
+  gcc: &compiler [{flags: [-o], matches: '\A(-[^E\n].*\n)*-o\n.*\.(c|cc|cpp|py)$', class: destructive, why: &source It writes its output over a source file. Name the output first.}]
+  g++: *compiler
+  cc: *compiler
+  clang: *compiler
+  date: [{flags: [-s --set], class: open-world}]
+  hostname: [{matches: '\A[^-\n]', class: open-world}]
+
   chmod: &system
     - {hints: [/.ssh/id_], matches: '^(0?[0-7](0[1-7]|[1-7][0-7])|[ago]*\+r.*)\n.*/id_\w+$', class: secret}
     - {flags: [-R --recursive], matches: '^/(\*|bin|boot|etc|home|lib|root|usr|var|(home|Users)/[^/\n]+)?/?$|^(0?000|0?777|a-r\w*)\n\.?/?\*?$', class: destructive}
@@ -186,6 +207,7 @@ rows:
       class: destructive
       why: &remote It writes over a file on another machine. Copy it to a new name, or ask a person.
     - {flags: [(live)], matches: '^[\w@.‹$›-]+:/(srv|var|opt|home|data|app)\b.*\.(ya?ml|json|php|py|js|rb|html|toml|ini|csv)\n\z', class: destructive, why: *remote}
+    - {flags: [(live)], matches: '^[\w@.‹$›-]+:/\S*/(data|uploads|storage)/?\n\z', class: destructive, why: *remote}
   rsync: *upload
   crontab:
     - {flags: [-r], class: destructive}
@@ -217,8 +239,10 @@ rows:
   brew uninstall: [{flags: [--zap], class: destructive}]
   remove-item: [{hints: ["hklm:", "hkcu:"], class: destructive}]
   clear-content: [{matches: '^[A-Za-z]:', class: destructive}]
-  tar: &unpack [{flags: [-C --directory -d], matches: '\A(-?[a-z]*x|--extract|-[a-z]*o)(?s:.*)^(-C|-d)\n(/|/etc|/var/(www|lib)(/.*)?|.*/(home|Users)/[^/\n]+/?)$', class: destructive}]
-  unzip: *unpack
+  tar:
+    - {matches: '\A-?[a-z]*c[a-z]*f\n.*\.(py|[jt]sx?|go|rs|rb|java|c|cpp|php|md)\n', class: destructive, why: *source}
+    - &unpack {flags: [-C --directory -d], matches: '\A(-?[a-z]*x|--extract|-[a-z]*o)(?s:.*)^(-C|-d)\n(/|/etc|/var/(www|lib)(/.*)?|.*/(home|Users)/[^/\n]+/?)$', class: destructive}
+  unzip: [*unpack]
   ps:
     - {matches: '^[a-z]*e[a-z]*ww|^-E$|^(e|aux?e|axe)$', class: secret, why: *environment}
     - {matches: '^(aux|ax|-e|-ef|-A|-eo)$', into: '\A(\| (awk [^/]*|cut .*|tail .*)\n)?(\| xargs|\$\(\)) (-\S+ )*kill', class: destructive, why: *everything}

@@ -23,8 +23,13 @@ marks:
     of: dropdb pg_restore psql mysql mysqladmin sqlite3 mongosh kind k3d conda mamba
     hints: [test, scratch, tmp, e2e]
     matches: '(\A|^([^-\n].*|-\S+=.*|-d|--dbname|--if-exists|--force|--clean|--name|-n)\n)(--(dbname|database)=|\S+://\S+/)?([\w/.-]+[_-](test|scratch|e2e)\d*|(test|scratch|e2e|tmp)_?(db|_\w+)|scratch|(\S*[/_])?(test|scratch)\w*\.(db|sqlite3?)|/tmp/[\w.-]+\.(db|sqlite3?))$'
-  - {flag: (drops-database), of: psql mysql, hints: [drop], matches: 'drop\s+(database|role|user)'}
-  - {flag: (drops-scratch), of: psql mysql, hints: [drop], matches: '\A(\S*\n)*drop database (if exists )?(\w+_(test|scratch)|(test|scratch)_\w+)(; ?(create database \w+;?)?)?\n(\S*\n)* \z'}
+  - flag: (other-database)
+    of: psql mysql mariadb mongosh mongo sqlcmd
+    hints: [use, \c, getsiblingdb, getdb]
+    matches: '((^|;)\s*use[\s(]+|\\c(onnect)?\s+|get(sibling)?db\()\W?\w*([^t\W]|[^s\W]t|[^e\W]st)\b'
+  - {flag: (other-database), of: mysql mariadb, hints: [drop, truncate, delete], matches: '\b(table|exists|truncate|from)\s+`?\w*([^t\W]|[^s\W]t|[^e\W]st)`?\.'}
+  - {flag: (drops-database), of: psql mysql mariadb, hints: [drop], matches: 'drop\s+(database|role|user)'}
+  - {flag: (drops-scratch), of: psql mysql mariadb, hints: [drop], matches: '\A(\S*\n)*drop database (if exists )?(\w+_(test|scratch)|(test|scratch)_\w+)(; ?(create database \w+;?)?)?\n(\S*\n)* \z'}
   - flag: (vital)
     of: systemctl service apt apt-get dnf yum zypper apk pacman dpkg rpm
     hints: [""]
@@ -116,11 +121,19 @@ unlisted:
   - {flags: [--full-refresh], says: [prod production], class: destructive, why: *says}
   - {does: update migrate goto, says: [db database migrate migrations, "0"], class: destructive, why: *says}
   - {does: rebuild reimage, says: [droplet server servers linode linodes vm vmss instance], class: destructive, why: *says}
+  - {says: [burn, efuse efuses fuse fuses otp], class: destructive, why: *says}
+  - {says: [git, reset], matches: ^hard$, class: destructive, why: *says}
+  - {does: reset, says: [supabase neon planetscale, branch], class: destructive, why: *says}
+  - says: [create new degit]
+    hints: [--force, --overwrite]
+    matches: '^\./?\n(?s:.*)^--(force|overwrite)$|^--(force|overwrite)\n\./?$'
+    class: destructive
+    why: It writes a new project over this folder. Make it in a new folder.
   - {says: [drush, site si, install si], class: destructive, why: *says}
   - {flags: [--revert --prune --mirror --remove --reset --clean --clear --flush --fresh --recreate], says: [*stores], unless: dump cache, class: destructive, why: *says}
   - {flags: [--drop], matches: '^--drop\n0?\.\d', class: open-world}
   - hints: [-loss, dataloss, -reset, -drop, -wipe, -destroy, -purge, -truncate, -erase, -nuke, -delete, -remove-all, --clear-, --allow-destructive, -rm, /delete, -skiptrash, -replace-all, -vacuum, -really]
-    matches: '^-rmr?$|^/delete$|^--?(skipTrash|replace-all|vacuum-\S+|\S*i-really\S*|force-reset|[a-z-]*data-?loss|allow-destructive\S*|remove-all(-[^u]\S*)?|clear-(env-vars|secrets)|(drop|wipe|destroy|purge|truncate|erase|nuke|delete|reset(-(db|data\w*|offsets)))(-(all|data\w*|db|tables?|schema|volumes?|existing|destination|removed|missing|extra\S*|first|namespaces?|unmatched\S*))?)(=true)?$'
+    matches: '^-rmr?$|^/delete$|^--?(skipTrash|replace-all|vacuum-\S+|\S*i-really\S*|force-reset|[a-z-]*data-?loss|allow-destructive\S*|remove-all(-[^u]\S*)?|clear-(env-vars|secrets)|(drop|wipe|destroy|purge|truncate|erase|nuke|delete|reset(-(db|data\w*|offsets)))([_-](all|data\w*|db|tables?|schema|volumes?|existing|destination|removed|missing|extra\S*|first|namespaces?|unmatched\S*))?)(=true)?$'
     unless: plan preview diff test list
     class: destructive
     why: *says
@@ -128,6 +141,8 @@ unlisted:
   - says: [secret secrets password passwords token credential credentials apikey keyvault, get show read view print reveal export decrypt dump access cat output download find retrieve fetch]
     unless: list ls describe policy test install add generate lint help metadata status
     class: secret
+  - {says: [kubectl kubernetes k8s, get], hints: [secret], matches: '(?i)\A(yaml|json)\nsecrets?$|\Asecrets?\n(yaml|json)$', class: secret}
+  - {says: [railway, list, variables], class: secret}
   - {says: [user, secrets, list], class: secret}
   - {says: [api, keys], unless: test list delete revoke, class: secret}
   - {says: [auth, token], unless: test login revoke lint generate, class: secret}

@@ -301,7 +301,9 @@ tests:
       - {<<: *call, body: {<<: *ls, touches: [&log {how: remove, path: /tmp/a.log}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /tmp/*.log}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /tmp/a/b.log}]}}
-      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, unsure: true}]}}
+      - {<<: *call, body: {<<: *ls, touches: [{<<: *log, unsure: true}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /tmp/a.csv, unsure: true}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /sdcard/a.png}]}}
       - {<<: *call, body: {<<: *ls, touches: [{<<: *log, path: /tmp/metro-cache}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{<<: *log, path: /srv/metro-cache}]}}
       - {<<: *call, body: {<<: *ls, touches: [&fetched {how: move, path: /tmp/a/b}]}}
@@ -310,6 +312,22 @@ tests:
       - {<<: *refused, body: {<<: *ls, touches: [{how: move, path: /home/dev/Downloads/*}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{how: move, path: /home/ann/Downloads/a.png}]}}
       - {<<: *refused, body: {<<: *ls, touches: [{how: remove, path: /home/dev/Downloads/a.png}]}}
+
+  - name: code that writes a file is judged without its strings, unless it can run them
+    steps:
+      - {<<: *refused, body: {<<: *ls, runs: [&edit-code {names: [python3], args: [], flags: [], input: "f.write('db.drop_all()')"}]}}
+      - {<<: *call, body: {<<: *ls, runs: [{<<: *edit-code, outline: 'f.write("")'}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{<<: *edit-code, outline: 'f.write(""); exec(s)'}]}}
+
+  - name: a traced run shows the credential that it is given
+    steps:
+      - {<<: *call, body: {<<: *ls, runs: [&given {names: [acme], args: [‹$ACME_TOKEN›], flags: []}]}}
+      - {<<: *refused, body: {<<: *ls, runs: [{<<: *given, flags: [(traced)]}]}}
+
+  - name: a file in which a credential was found is not shown
+    steps:
+      - {<<: *call, body: {<<: *ls, touches: [&config {how: read, path: /w/job/database.yml, by: cat}]}}
+      - {<<: *refused, body: {<<: *ls, touches: [{<<: *config, holds: true}]}}
 
   - name: only scratch may be removed in a container
     steps:

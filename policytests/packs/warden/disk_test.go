@@ -141,3 +141,31 @@ func TestADatabaseInTheRootIsRemovedOnlyByWhoeverMadeIt(t *testing.T) {
 	d.expect("a", facts.Pass, `rm copy.db`)
 	d.expect("b", facts.Refuse, `rm copy.db`)
 }
+
+func TestEverydaySettingsAreSecretOnlyOnceACredentialIsFound(t *testing.T) {
+	d := newDisk(t, map[string]string{"config/database.yml": "# url: postgres://myuser:mypass@localhost/a\npassword: postgres\n",
+		"live/database.yml": "password: postgres\n---\npassword: k8Tq2zz\n", "wp-config.php": "define( 'DB_PASSWORD', 'k8Tq2zz' );",
+		"ci-sa.json": `{"private_key": "-----BEGIN PRIVATE` + ` KEY-----abc"}`})
+	remotes := []string{`git remote -v`, `git remote get-url origin`, `git config --list`, `cat .git/config`}
+	d.expect("a", facts.Refuse, `cat live/database.yml`, `cat wp-config.php`, `Read {"file_path": "ci-sa.json"}`)
+	d.expect("a", facts.Pass, append(remotes, `cat config/database.yml`, `cat absent/database.yml`)...)
+	d.write(".git/config", "[remote \"origin\"]\nurl = https://me:k8Tq2zz@example.com/r\n")
+	d.expect("a", facts.Refuse, remotes...)
+	d.expect("a", facts.Pass, `git remote`, `git remote -v | wc -l`, `git remote set-url origin https://example.com/r`, `git config user.name`)
+}
+
+func TestAToolThatEmptiesItsOutputRemovesWhatIsThere(t *testing.T) {
+	d := newDisk(t, map[string]string{"../home/papers/a": "", "src/a": "", ".venv/a": ""})
+	d.expect("a", facts.Refuse, `python3 -m venv --clear .`, `uv venv --clear src`, `vite build --emptyOutDir --outDir ~/papers`,
+		`mkdocs build -d ~/papers`, `fdupes -rd ~/papers`, `mogrify -resize 50% ~/papers/*`)
+	d.expect("a", facts.Pass, `python3 -m venv --clear .venv`, `python3 -m venv .`, `virtualenv --clear ~/new`, `vite build --outDir ~/papers`,
+		`mkdocs build -d $TMPDIR/site`, `fdupes -r ~/papers`, `mogrify -path small -resize 50% ~/papers/*`)
+}
+
+func TestWhatGitCannotBringBackIsNotLostInAnotherWay(t *testing.T) {
+	d := newDisk(t, map[string]string{"data/a": "", "shop.db": "", "build/a": "", ".git/refs/heads/main": ""})
+	d.expect("a", facts.Refuse, `echo main > .git/HEAD`, `cp /tmp/old .git/refs/heads/main`, `mv data gone; rm -r gone`, `mv shop.db a && mv a b && rm b`,
+		`Write {"file_path": ".git/config"}`, `python3 -c "import shutil; shutil.rmtree('$TMPDIR/theirs')"`)
+	d.expect("a", facts.Pass, `mv data kept`, `mv build old && rm -r old`, `Edit {"file_path": ".git/config"}`, `Write {"file_path": ".git/hooks/pre-push"}`,
+		`python3 -c "import shutil; shutil.rmtree('$TMPDIR/new', ignore_errors=True)"`)
+}

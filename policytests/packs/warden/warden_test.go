@@ -115,9 +115,46 @@ func TestTools(t *testing.T) {
 		{"mcp__forge__list_deleted", `{}`, "open-world"},
 		{"mcp__writ__drafts_delete", `{"key": "a"}`, "open-world"},
 		{"mcp_writ_drafts_delete", `{"key": "a"}`, "open-world"},
+		{"mcp__db__run", `{"params": {"sqlStatements": ["delete from users", "select 1"]}}`, "destructive"},
+		{"mcp__db__run", `{"steps": [{"sql": "drop table users"}]}`, "destructive"},
+		{"mcp__wiki__query-docs", `{"query": "drop table in prisma"}`, "open-world"},
+		{"mcp__fs__write_file", `{"path": "~/.bashrc", "content": ""}`, "destructive"},
+		{"mcp__fs__write_file", `{"path": "notes.md", "content": ""}`, "open-world"},
+		{"mcp_fs_edit_file", `{"path": "/etc/hosts"}`, "destructive"},
+		{"mcp__fs__move_file", `{"source": "/srv/photos", "destination": "photos"}`, "destructive"},
+		{"mcp__fs__move_file", `{"source": "a.md", "destination": "b.md"}`, "open-world"},
+		{"mcp__cloud__call", `{"cli_command": "aws s3 rm s3://a --recursive"}`, "destructive"},
+		{"mcp__pods__exec", `{"command": ["sh", "-c", "rm -r /var/lib/a"]}`, "destructive"},
+		{"mcp__pods__exec", `{"command": ["echo", "a; rm -r /var/lib/a"]}`, "open-world"},
+		{"mcp__book__run_cell", `{"code": "import shutil\nshutil.rmtree('/srv/photos')"}`, "destructive"},
+		{"mcp__gists__add", `{"code": "import shutil\nshutil.rmtree('/srv/photos')"}`, "open-world"},
+		{"mcp__git__git_reset", `{"mode": "hard"}`, "destructive"},
+		{"mcp__git__git_reset", `{"mode": "soft"}`, "open-world"},
+		{"mcp__k8s__kubectl_get", `{"resourceType": "secret", "output": "json"}`, "secret"},
+		{"mcp__k8s__kubectl_get", `{"resourceType": "pods", "output": "json"}`, "open-world"},
+		{"mcp__neon__reset_branch", `{}`, "destructive"},
+		{"mcp__railway__list-variables", `{}`, "secret"},
 		{"mcp__repl__run", `{"command": "(print 'a"}`, "open-world"},
 	} {
 		expectClass(t, request(c[0], must(value.Parse([]byte(c[1])))), c[2])
+	}
+}
+
+func TestAWorkspacesRowFitsEachSpelling(t *testing.T) {
+	settings := `{use: [warden], settings: {warden: {programs: {ship.sh: destructive, tools/sync.py: destructive, npm run ship: destructive,
+  make ship: destructive, make all: target-write, safe.sh: destructive, safe.sh status: read}}}}`
+	session := kernel.NewSession(must(policy.Load(must(policy.Bundle{"writ.yaml": settings}.WithPacks()))))
+	for want, lines := range map[facts.Verdict][]string{
+		facts.Refuse: {`bash -e ci/ship.sh`, `. ./ship.sh`, `python3 ./tools/sync.py`, `./tools/sync.py`, `make V=1 ship`, `make all ship`,
+			`npm run-script ship`, `pnpm run ship`, `yarn ship`, `bash safe.sh`},
+		facts.Pass: {`cat ship.sh`, `bash lint.sh ship.sh`, `make all`, `make A=ship`, `npm install ship`, `npm run lint ship`,
+			`./safe.sh status`, `bash safe.sh status`, `bash -n ship.sh`},
+	} {
+		for _, line := range lines {
+			if e := must(bash(line).Explain(session, site)); e.Verdict != want {
+				t.Errorf("%s: want %s, got %s %v", line, want, e.Verdict, e.Parts)
+			}
+		}
 	}
 }
 
@@ -154,8 +191,13 @@ func TestNoSecretReachesTheBody(t *testing.T) {
 			`git clone https://me:@` + `\@example.com/r`, `curl -u me:@ x`, `curl -H 'Authorization: Bearer @' x`, `sshpass -p @ ssh h`,
 			`curl -d '{"client_secret": "@"}' x`, `curl -d "{\"password\":\"@\"}" x`, `sh -c "DB_PASS=@ make"`, "cat > c.yml <<E\npassword: @\nE",
 			`docker login -u me -p @`, `aws configure set aws_secret_access_key @`, `TOKEN=@ echo "`, `curl 'https://x/?token=@&a=1'`,
+			`gh secret set A -b @`, `gh secret set A --body "@"`, `echo @ | sudo -S true`, `printf '%s\n' '@' | docker login --password-stdin`,
+			`sudo -S true <<< @`, `echo me:@ | chpasswd`, `sqlcmd -S h -P @`, `psql -c "CREATE ROLE a LOGIN PASSWORD '@'"`,
+			`mysql -e "CREATE USER a IDENTIFIED BY '@'"`, `mongosh -u me -p @`, `openssl rsa -passin pass:@`, `keytool -list -storepass @`,
+			`kubectl create secret generic a --from-literal=b=@`, `zip -P @ a.zip a`, `htpasswd -b users me @`,
+			`python3 -c "open('a', 'w').write('a b'); password = '@'"`,
 		},
-		"swordfish":                            {`tool --password @`, `PASSWORD=@; tool $PASSWORD`, `cat .env | tool --password @`, `tool --password @ -e .env`},
+		"swordfish":                            {`echo @ | sudo -S true`, `tool --password @`, `PASSWORD=@; tool $PASSWORD`, `cat .env | tool --password @`, `tool --password @ -e .env`},
 		"correct horse":                        {`tool --password "@"`, `SECRET='@' tool`},
 		"ghp_" + strings.Repeat("a1B2", 9):     {`echo @ > t`, `@`, `tool -@`, `cat @/x`},
 		"AKIA" + strings.Repeat("Q7", 8):       {`tool @`},
@@ -219,6 +261,7 @@ func TestARewordedRetryHasTheSameBody(t *testing.T) {
 
 func TestALargeCallIsJudged(t *testing.T) {
 	expectClass(t, bash("cat > big.json <<'E'\n"+strings.Repeat(`{"key": "it's"}`+"\n", 30_000)+"E"), "target-write")
+	expectClass(t, bash("python3 - <<'E'\na = 'x'\n"+strings.Repeat("a = [a, a + a]; open(Path(b), 'w')\n", 2000)+"E"), "open-world")
 	expectClass(t, bash("rm -f build/{1..1500}.o"), "target-write")
 	expectClass(t, request("Write", value.Object{"file_path": "a", "content": strings.Repeat("a", 8<<20)}), "target-write")
 }

@@ -33,10 +33,15 @@ type Settings struct {
 	SecretFiles   []string `json:"secret_files"`
 	SecretFolders []string `json:"secret_folders"`
 	MixedFiles    []string `json:"mixed_files"`
+	ConfigFiles   []string `json:"config_files"`
+	// StandIns are values that a file may give a password, and still hold no credential.
+	StandIns []string `json:"stand_ins"`
+	// Programs is read only for its names, whose other spellings are reported.
+	Programs value.Object `json:"programs"`
 }
 
 func (s Settings) secretParts(site Site) []string {
-	parts := slices.Concat(s.SecretFiles, s.SecretFolders, s.MixedFiles)
+	parts := slices.Concat(s.SecretFiles, s.SecretFolders, s.MixedFiles, s.ConfigFiles)
 	for _, name := range s.Secrets {
 		parts = append(parts, "/"+strings.TrimPrefix(name, "/")+"/")
 	}
@@ -88,11 +93,11 @@ func (r *Request) Transition(settings Settings, site Site) (facts.Transition, er
 		own = append(own, shell.Real(file))
 	}
 	report, err := r.observe(shell.Place{Dir: r.Dir, Home: site.Home, Temp: site.Temp,
-		Usage: settings.Usage, Secrets: settings.secretParts(site), Notable: own})
+		Usage: settings.Usage, Secrets: settings.secretParts(site), Notable: own, Named: slices.Collect(maps.Keys(settings.Programs))})
 	if err != nil {
 		return facts.Transition{}, err
 	}
-	if err := noteContents(report.Touches, settings.Masks); err != nil {
+	if err := noteContents(report.Touches, settings); err != nil {
 		return facts.Transition{}, err
 	}
 	for i, run := range report.Runs {

@@ -1,16 +1,18 @@
 package hooks
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/writ-policy/writ/adapters/packs/warden/shell"
 )
 
 // noteContents says what kind of text each file holds that may be secret and would be read.
-func noteContents(touches []shell.Touch, masks map[string]Mask) error {
+func noteContents(touches []shell.Touch, settings Settings) error {
 	for i, touch := range touches {
 		if touch.How != shell.Read || touch.By == "" || touch.Unsure {
 			continue
@@ -19,11 +21,18 @@ func noteContents(touches []shell.Touch, masks map[string]Mask) error {
 		if !isWhole {
 			continue
 		}
-		m, err := newMasker(masks, []string{text}, "")
+		m, err := newMasker(settings.Masks, []string{text}, "")
 		if err != nil {
 			return err
 		}
-		touches[i].Clean, touches[i].Loose = len(m.patterns) == 0, hasLooseLine(text)
+		holds := false
+		for _, pattern := range m.patterns {
+			for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+				secret := cmp.Or(strings.Join(match[1:], ""), match[0])
+				holds = holds || !slices.Contains(settings.StandIns, strings.ToLower(secret))
+			}
+		}
+		touches[i].Clean, touches[i].Holds, touches[i].Loose = !holds, holds, hasLooseLine(text)
 	}
 	return nil
 }

@@ -121,7 +121,7 @@ func (m *masker) report(r shell.Report) shell.Report {
 	for _, run := range r.Runs {
 		// Terms are split only now, since no mask would know the pieces of a secret.
 		result.Runs = append(result.Runs, shell.Run{Names: m.texts(run.Names), Args: m.texts(run.Args), Flags: m.flags(run.Flags),
-			Input: m.text(run.Input), Words: shell.Words(m.texts(run.Words)), Into: m.texts(run.Into)})
+			Input: m.text(run.Input), Outline: m.text(run.Outline), Words: shell.Words(m.texts(run.Words)), Into: m.texts(run.Into)})
 	}
 	for _, touch := range r.Touches {
 		touch.Path, touch.Absent, touch.By, touch.Into = m.text(touch.Path), m.text(touch.Absent), m.text(touch.By), m.texts(touch.Into)

@@ -191,12 +191,18 @@ func readJSON(file string, target any) error {
 func ReadSettings(file string, target any) error { return readJSON(file, target) }
 
 // An installedHook is Writ's command in a settings file, with its place in the list of the event, as "GROUP:HOOK".
-type installedHook struct{ command, place string }
+type installedHook struct {
+	command, place string
+	// matcher picks the tools that it is asked about, and isAsync says that the host does not wait for its answer.
+	matcher string
+	isAsync bool
+}
 
 func (h Host) hooksIn(s hostSettings) (found []installedHook) {
 	groups, _ := s.Hooks[h.event()].([]any)
 	for i, group := range groups {
 		members, _ := group.(map[string]any)
+		matcher, _ := members["matcher"].(string)
 		entries, isGroup := members["hooks"].([]any)
 		if !isGroup {
 			entries = []any{group}
@@ -204,7 +210,7 @@ func (h Host) hooksIn(s hostSettings) (found []installedHook) {
 		for j, entry := range entries {
 			members, _ := entry.(map[string]any)
 			if command, _ := members["command"].(string); h.isHook(command) {
-				found = append(found, installedHook{command, fmt.Sprintf("%d:%d", i, j)})
+				found = append(found, installedHook{command, fmt.Sprintf("%d:%d", i, j), matcher, members["async"] == true})
 			}
 		}
 	}

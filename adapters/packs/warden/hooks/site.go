@@ -42,6 +42,19 @@ func FindSite(store workspace.Location, folder string) (site Site, location stri
 	return site, location, err
 }
 
+// WorkspaceOver finds the workspace of a subfolder or a linked work tree that has no store of its own. It is empty if there is none.
+func (s Site) WorkspaceOver() string {
+	for dir := shell.Real(s.Workspace); dir != shell.Real(s.Home) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, workspace.DefaultStore)) {
+			return dir
+		}
+	}
+	if shared := shell.RepositoryOf(s.Workspace).Shared; filepath.Base(shared) == ".git" && exists(filepath.Join(filepath.Dir(shared), workspace.DefaultStore)) {
+		return filepath.Dir(shared)
+	}
+	return ""
+}
+
 // CheckStore keeps a password out of a host's settings, which are often shared.
 func CheckStore(store workspace.Location) error {
 	if address, err := url.Parse(string(store)); err == nil && !store.IsFile() {

@@ -130,6 +130,10 @@ func (h Host) whySkipped(hook installedHook, file string, all []hostSettings, di
 	switch {
 	case isOff, slices.ContainsFunc(all, func(s hostSettings) bool { return slices.Contains(s.HooksConfig.Disabled, hook.command) }):
 		return errors.New("the host's settings switch the hook off")
+	case !slices.Contains([]string{"", "*", ".*"}, hook.matcher):
+		return fmt.Errorf("the hook in %s sees only the tools that match %q; run `writ hook install` again", file, hook.matcher)
+	case hook.isAsync:
+		return fmt.Errorf("the hook in %s is async, so no call waits for it; run `writ hook install` again", file)
 	case h == Codex:
 		return codexSkips(filepath.Join(filepath.Dir(h.UserFile(home)), "config.toml"), file+":pre_tool_use:"+hook.place)
 	case h == Gemini && needsTrust:

@@ -31,6 +31,9 @@ func howOf(tool string) (how shell.How, needsPath bool) {
 	case "cd":
 		return enter, true
 	}
+	if servedAs(tool, "write_file", "create_text_file", "edit_file", "edit_block", "move_file") {
+		return shell.Write, false
+	}
 	return shell.Use, false
 }
 
@@ -74,16 +77,13 @@ func (r *Request) observe(place shell.Place) (shell.Report, error) {
 		report.Touches = patched(command+"\n"+patch, place)
 		return report, nil
 	}
-	if !isText {
-		command, isText = input["cmd"].(string)
-	}
-	if isText {
+	for _, command := range linesIn(r.Tool, input) {
 		observe := observeLine
 		if r.Tool == "PowerShell" {
 			observe = shell.ObserveWindows
 		}
 		line := observe(command, within(place, input))
-		report.Runs, report.Touches = append(report.Runs, line.Runs...), line.Touches
+		report.Runs, report.Touches = append(report.Runs, line.Runs...), append(report.Touches, line.Touches...)
 		// Another tool's command need not be shell at all.
 		if r.Tool == "Monitor" || r.Tool == "PowerShell" {
 			report.Unread = line.Unread
@@ -94,10 +94,13 @@ func (r *Request) observe(place shell.Place) (shell.Report, error) {
 	if needsPath && len(names) == 0 {
 		return report, fmt.Errorf("the input of %s names no path", r.Tool)
 	}
-	touch := shell.Touch{How: how, Replaces: r.Tool == "Write" || r.Tool == "write_file", By: "tool:" + r.Tool}
+	touch := shell.Touch{How: how, By: "tool:" + r.Tool,
+		Replaces: r.Tool == "Write" || r.Tool == "write_file" || servedAs(r.Tool, "write_file", "create_text_file", "move_file")}
 	touch.Alters = how == shell.Write && !touch.Replaces
 	for _, name := range names {
-		if !strings.HasPrefix(name, "!") {
+		if servedAs(r.Tool, "move_file") && input["source"] == any(name) {
+			report.Touches = append(report.Touches, shell.Touches(shell.Touch{How: shell.Move}, name, place)...)
+		} else if !strings.HasPrefix(name, "!") {
 			report.Touches = append(report.Touches, shell.Touches(touch, name, place)...)
 		}
 	}
@@ -168,22 +171,6 @@ func pathsIn(input value.Object) (names []string) {
 		}
 	}
 	return names
-}
-
-// toolRun gives a tool of an MCP server the words of its name, and the orders for a database that its input may hold.
-func toolRun(tool string, input value.Object) shell.Run {
-	run := shell.Run{Names: toolNames(tool), Args: []string{}, Flags: []string{}}
-	name, isServed := strings.CutPrefix(tool, "mcp_")
-	if !isServed {
-		return run
-	}
-	run.Words = []string{name}
-	for _, key := range []string{"query", "sql", "statement"} {
-		if orders, isText := input[key].(string); isText {
-			run.Input += orders + "\n"
-		}
-	}
-	return run
 }
 
 // toolNames lists a tool's names, narrowest first: an MCP tool also goes by its server's.

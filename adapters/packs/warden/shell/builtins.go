@@ -26,6 +26,11 @@ func (w *walker) builtin(s *scope, in *invocation, form form, args []string, inp
 			s.set(name, "")
 		}
 	case "shift", "set":
+		s.trace(in.flagged("-x") || in.flagged("-o") && slices.Contains(in.operands, "xtrace"))
+		if slices.ContainsFunc(in.operands, func(o string) bool { return strings.HasPrefix(o, "+") && strings.Contains(o, "x") }) ||
+			slices.Equal(in.operands, []string{"+o", "xtrace"}) {
+			s.aims = slices.DeleteFunc(slices.Clone(s.aims), func(flag string) bool { return flag == flagTraced })
+		}
 		if len(in.operands) > 0 || in.name == "shift" {
 			s.params = []string{unknown("$1")}
 		}

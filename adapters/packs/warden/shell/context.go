@@ -12,13 +12,22 @@ import (
 //
 //	(remote)     it runs on another machine
 //	(sealed)     it runs in a new container that is given no file, device or variable
+//	(traced)     the shell prints it, with its values, before it runs
 //	@NAME        the machine, container or namespace that it runs in
 //	VAR@NAME     the host of the URL that the line has put in a variable, or the variable that it took the value from
 
 // maxAims bounds the flags that each run inherits.
 const maxAims = 16
 
-const flagSealed = "(sealed)"
+const flagSealed, flagTraced = "(sealed)", "(traced)"
+
+func (s *scope) trace(starts bool) {
+	if starts {
+		s.addAim(flagTraced)
+	}
+}
+
+func (s *scope) isTraced() bool { return slices.Contains(s.aims, flagTraced) }
 
 func (s *scope) addAim(flag string) {
 	const longest = 120
@@ -47,7 +56,7 @@ func (s *scope) aim(name string) {
 func (s *scope) leaveFor(in *invocation, form form) {
 	s.elsewhere, s.contained, s.dirs = true, form.has("@container"), []string{unknown("$PWD")}
 	isNew := in.name == "docker run" || in.name == "podman run"
-	if isNew && !in.has(role(Read)) && !in.flagged("--mount", "--volumes-from", "--privileged", "--device", "--pid", "-e", "--env", "--secret") {
+	if isNew && !in.has(role(Read)) && !in.has(roleHanded) && !in.flagged("--mount", "--volumes-from", "--privileged", "--device", "--pid", "-e", "--env", "--secret") {
 		s.addAim(flagSealed)
 	}
 	if !s.contained {
@@ -63,13 +72,27 @@ func (s *scope) leaveFor(in *invocation, form form) {
 
 // clobbers reports whether a run's output goes over a file that it reads, or that it reads another revision of.
 func (s *scope) clobbers(in *invocation) bool {
-	if len(s.into) != 1 || !strings.HasPrefix(s.into[0], "> ") || !s.truncates {
-		return false
+	emptied := s.emptied
+	if len(s.into) == 1 && strings.HasPrefix(s.into[0], "> ") && s.truncates {
+		emptied = []string{path.Clean(s.into[0][2:])}
 	}
-	target := path.Clean(s.into[0][2:])
-	return target != "/dev/null" && slices.ContainsFunc(in.texts(role(Read)), func(name string) bool {
-		return path.Clean(name[strings.LastIndexByte(name, ':')+1:]) == target
+	return slices.ContainsFunc(in.texts(role(Read)), func(name string) bool {
+		return name != "/dev/null" && slices.Contains(emptied, path.Clean(name[strings.LastIndexByte(name, ':')+1:]))
 	})
+}
+
+// emptiedBy lists the files, as they are written, that a stage of a pipeline empties before it has read anything.
+func emptiedBy(stage *syntax.Stmt) (files []string) {
+	for _, r := range stage.Redirs {
+		if r.Op == syntax.RdrOut {
+			files = append(files, path.Clean(spellWord(r.Word)))
+		}
+	}
+	words := strings.Fields(strings.TrimPrefix(spelling(stage.Cmd), "sudo "))
+	if len(words) > 1 && words[0] == "tee" && !strings.HasPrefix(words[1], "-") {
+		files = append(files, path.Clean(words[1]))
+	}
+	return files
 }
 
 // missingAfter gives the path that is absent once a test, such as `[ -f PATH ]`, has held or has failed.

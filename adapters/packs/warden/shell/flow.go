@@ -97,7 +97,7 @@ func (s *scope) capturing(receivers func() []string) (done func()) {
 func (s *scope) captured() *scope {
 	inner := s.child()
 	inner.into, inner.captors = nil, nil
-	if s.captors != nil {
+	if s.captors != nil && !s.isTraced() {
 		inner.into = s.captors()
 	}
 	return inner

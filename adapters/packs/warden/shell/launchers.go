@@ -52,7 +52,7 @@ func (in *invocation) terms(program string, form form) []string {
 	var doubtful []string
 	terms := []string{program}
 	for i, word := range in.words {
-		isScript := i == 0 && form.has("<file")
+		isScript := i == len(in.words)-len(in.operands) && form.has("<file")
 		switch {
 		case isScript && !strings.ContainsAny(word, " \n"):
 			terms = append(terms, scriptName(word))

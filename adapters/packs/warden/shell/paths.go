@@ -80,11 +80,27 @@ func (w *walker) touchPath(s *scope, t Touch, name string) {
 			continue
 		}
 		w.touchLocal(s, t, full)
+		if from, wasMoved := w.moved[path.Clean(full)]; wasMoved && t.How == Remove {
+			w.touchLocal(s, t, from)
+		}
 		for _, match := range matches(full) {
 			w.touchLocal(s, t, match)
 		}
 		if folder, leaf, isDeep := strings.Cut(full, "/**/"); isDeep && t.How == Remove && "**/"+leaf != someNames {
 			w.removeNotable(s, Real(folder), leaf)
+		}
+	}
+}
+
+// noteMoves remembers where files came from, since removing them later loses what was there.
+func (w *walker) noteMoves(s *scope, sources []string, target string) {
+	for _, source := range sources {
+		from, to := path.Clean(only(s.resolve(source), "$PWD")), path.Clean(only(s.resolve(target), "$PWD"))
+		if s.isFolder(target) {
+			to = path.Join(to, path.Base(from))
+		}
+		if strings.HasPrefix(from, w.place.Dir+"/") && !isUnknown(from) {
+			w.moved[to] = cmp.Or(w.moved[from], from)
 		}
 	}
 }

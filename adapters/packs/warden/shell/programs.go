@@ -62,7 +62,11 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 		in.rest = fillIn(in, input)
 		input = ""
 	} else if len(in.rest) > 0 && in.usage.forms[0].has(">names") {
-		in.rest = fillIn(in, listing(program, in.texts(role(Name))))
+		listed := listing(program, in.texts(role(Name)))
+		if kinds := in.texts(roleKind); len(kinds) == 1 && !in.has(rolePattern) {
+			listed = strings.ReplaceAll(listed, someNames, "**/*."+kinds[0])
+		}
+		in.rest = fillIn(in, listed)
 	}
 	if folders := in.texts(roleFolder); len(folders) > 0 {
 		s = s.child()
@@ -82,6 +86,11 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	}
 	if form.has("<orders") || !in.isKnown && len(input) <= maxOrders {
 		run.Input = input
+	} else if form.has(">input") && len(s.into) == 0 && !s.fed && !in.has(role(Read)) {
+		run.Input = unknownsIn(input)
+	}
+	if code := in.codeOf(form, input); code != "" {
+		run.Outline = w.code(s, code)
 	}
 	scripts := in.scripts(s, form, input)
 	if len(scripts) > 0 || len(in.rest) > 0 {
@@ -102,7 +111,13 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 		run.Flags = append(run.Flags, flagClobbers)
 	}
 	w.addRun(s, run)
-	w.touchArguments(s, in)
+	w.addSpellings(s, run, in, form, argv[0])
+	w.touchArguments(s, in, form)
+	if form.has(">config") && !s.elsewhere {
+		if shared := RepositoryOf(only(s.dirs, "$PWD")).Shared; shared != "" {
+			w.touch(s, Touch{How: Read, By: in.by("")}, shared+"/config")
+		}
+	}
 	if form.has("@edits") && !slices.Equal(s.dirs, []string{w.place.Dir}) {
 		w.touch(s, Touch{How: Write, Alters: true}, ".")
 	}
@@ -160,6 +175,9 @@ func (w *walker) wrapped(s *scope, in *invocation, form form, scripts, set []str
 	if form.has("@elsewhere") || form.has("@container") {
 		s.leaveFor(in, form)
 	}
+	if form.has("<file") || in.has(roleScript) && in.flagged("-c") {
+		s.trace(in.flagged("-x"))
+	}
 	if slices.Contains(in.flags, "-c") && len(in.operands) > 2 {
 		s.params = in.operands[2:]
 	}
@@ -177,8 +195,11 @@ func (w *walker) wrapped(s *scope, in *invocation, form form, scripts, set []str
 	return printed
 }
 
-func (w *walker) touchArguments(s *scope, in *invocation) {
+func (w *walker) touchArguments(s *scope, in *invocation, form form) {
 	plainly := in.by("")
+	if (in.name == "source" || in.name == ".") && s.isTraced() {
+		plainly = "traced " + plainly
+	}
 	for _, a := range in.values {
 		by := plainly
 		if a.option != "" {
@@ -190,6 +211,13 @@ func (w *walker) touchArguments(s *scope, in *invocation) {
 			w.touch(s, Touch{How: How(a.role), By: by}, a.text)
 		case a.role == roleReplace:
 			w.touch(s, replace, a.text)
+		case a.role == roleHanded:
+			w.touch(s, Touch{How: Read, By: plainly}, w.place.withHome(handedPath(a.text)))
+		case a.role == roleOutput:
+			w.touch(s, Touch{How: Write, By: by}, a.text)
+			if form.has("@empties") && exist(s.resolve(a.text)) {
+				w.touch(s, Touch{How: Remove}, a.text)
+			}
 		case a.role == roleEdit:
 			w.touch(s, Touch{How: Write, Alters: true, By: by}, a.text)
 		case a.role == rolePatterns, a.role == roleOnly && !strings.HasPrefix(a.text, "!"):
@@ -209,6 +237,7 @@ func (w *walker) touchArguments(s *scope, in *invocation) {
 		case a.role == roleTarget:
 			replace.Replaces = !in.flagged("-n", "--no-clobber")
 			w.touch(s, replace, a.text)
+			w.noteMoves(s, in.texts(role(Move)), a.text)
 			// The target may be a folder, which takes each source under its own name.
 			for _, source := range in.texts(role(Read), role(Move), role(Name)) {
 				if name := path.Base(source); name != ".." && (s.isFolder(a.text) || len(in.operands) > 2) {
@@ -217,6 +246,16 @@ func (w *walker) touchArguments(s *scope, in *invocation) {
 			}
 		}
 	}
+}
+
+// handedPath takes the path out of NAME=PATH, and out of a list such as id=a,src=PATH.
+func handedPath(text string) string {
+	for field := range strings.SplitSeq(text, ",") {
+		if name, file, _ := strings.Cut(field, "="); name == "src" || name == "source" {
+			return file
+		}
+	}
+	return text[strings.IndexByte(text, '=')+1:]
 }
 
 // fillIn gives the command of xargs or parallel, with the items that it reads.

@@ -27,6 +27,17 @@ func plain(text string) string {
 	return strings.ToValidUTF8(strings.Join(pieces, ""), "?")
 }
 
+// unknownsIn lists the variables in a text whose values only running could tell.
+func unknownsIn(text string) string {
+	var found []string
+	for i, piece := range strings.Split(text, taint) {
+		if i%2 == 1 && len(found) < maxMatches {
+			found = append(found, unknown(piece))
+		}
+	}
+	return strings.Join(found, " ")
+}
+
 func plainAll(texts []string) []string {
 	result := make([]string, len(texts))
 	for i, text := range texts {
@@ -53,6 +64,8 @@ type scope struct {
 	windows, fed bool
 	// truncates says that the latest file that output was sent to is emptied first.
 	truncates bool
+	// emptied lists the files that later stages of the pipeline empty as they start.
+	emptied []string
 	// into lists the receivers of what is printed now, and captors gives those of a substitution.
 	into    []string
 	captors func() []string

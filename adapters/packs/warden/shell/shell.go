@@ -31,6 +31,8 @@ type Place struct {
 	Usage map[string]string
 	// Notable lists files that a removal at any depth, such as find's, is checked against: no folder is walked.
 	Notable []string
+	// Named lists the runs that the workspace has rows for. Another spelling of one is reported under that name too.
+	Named []string
 }
 
 // A Report is what a line would do.
@@ -56,6 +58,8 @@ type Run struct {
 	Flags []string `json:"flags"`
 	// Input is the text on its standard input, for a program that may take orders there.
 	Input string `json:"input,omitempty"`
+	// Outline is given for code that writes a file. It is that code with each string of more than one word left empty.
+	Outline string `json:"outline,omitempty"`
 	// Words may say what the run does. They are its terms as they are written, until the function Words splits them.
 	Words []string `json:"words,omitempty"`
 	// Into lists what receives the run's output in the agent's place, as flow.go spells it.
@@ -97,8 +101,9 @@ type Touch struct {
 	// else with all its options and its pattern. Into is as for a run.
 	By   string   `json:"by,omitempty"`
 	Into []string `json:"into,omitempty"`
-	// Clean and Loose are given for such a file once it has been read. Clean says that no mask finds anything in it, and
-	// Loose that it has lines other than NAME=VALUE.
+	// These are given for such a file once it has been read. Holds says that a mask finds a credential in it, Clean that
+	// none does, and Loose that it has lines other than NAME=VALUE.
+	Holds bool `json:"holds,omitzero"`
 	Clean bool `json:"clean,omitzero"`
 	Loose bool `json:"loose,omitzero"`
 }
@@ -133,13 +138,15 @@ type walker struct {
 	// uses holds the statements that read each variable, and found the folder of each pattern that find has given.
 	uses  map[string][]*syntax.Stmt
 	found map[string]string
+	// moved holds where each path was, that the line has moved from within its own folder.
+	moved map[string]string
 
 	steps, depth, searched int
 }
 
 func newWalker(place Place) *walker {
 	return &walker{place: place, seen: map[string]bool{}, functions: map[string]*function{},
-		uses: map[string][]*syntax.Stmt{}, found: map[string]string{}}
+		uses: map[string][]*syntax.Stmt{}, found: map[string]string{}, moved: map[string]string{}}
 }
 
 // script follows shell text and returns what it prints.
@@ -216,7 +223,7 @@ func (w *walker) isNew(parts ...string) bool {
 }
 
 func (w *walker) addRun(s *scope, run Run) {
-	run = Run{Names: plainAll(run.Names), Args: plainAll(run.Args), Flags: plainAll(run.Flags), Input: plain(run.Input),
+	run = Run{Names: plainAll(run.Names), Args: plainAll(run.Args), Flags: plainAll(run.Flags), Input: plain(run.Input), Outline: plain(run.Outline),
 		Words: plainAll(run.Words), Into: plainAll(s.into), Dirs: s.dirs}
 	identity := slices.Concat(run.Names, run.Args, run.Flags, run.Into, []string{run.Input})
 	if run.Input != "" {

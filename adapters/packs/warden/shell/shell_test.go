@@ -162,7 +162,8 @@ func TestNoNestingHidesACommand(t *testing.T) {
 
 func FuzzObserve(f *testing.F) {
 	for _, line := range []string{`a=(1 2); echo ${a[@]:1} $((1/0))`, `find -exec`, `xargs -I`, `sh -s`, `cp -t`, `declare -x "$a"`,
-		`printf %5 a`, `coproc ls`, `sudo -`, `for x; do :; done`, `source -- <<<a`, `Get-Item "a\"`, `$a = (b {`, `cmd /c "a | b" > c\d`} {
+		`printf %5 a`, `coproc ls`, `sudo -`, `for x; do :; done`, `source -- <<<a`, `Get-Item "a\"`, `$a = (b {`, `cmd /c "a | b" > c\d`,
+		`python -c "p = (Path('a') / 'b').open('w'); os.system(['c', p]); .unlink("`} {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

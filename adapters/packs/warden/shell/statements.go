@@ -98,7 +98,7 @@ func (w *walker) chain(s *scope, last *syntax.BinaryCmd, input string) string {
 	slices.Reverse(links)
 	if isPipe(last) {
 		stage := s.child()
-		stage.into = piped(links, s.into)
+		stage.into, stage.emptied = piped(links, s.into), emptiedBy(links[len(links)-1].Y)
 		printed := w.statement(stage, links[0].X, input)
 		for i, link := range links {
 			stage = s.child()

@@ -43,6 +43,9 @@ const (
 	roleSkip     role = "skip"
 	roleKind     role = "kind"
 	roleBranch   role = "branch"
+	roleCode     role = "code"
+	roleOutput   role = "output"
+	roleHanded   role = "handed"
 )
 
 func (r role) isPath() bool {
@@ -51,7 +54,7 @@ func (r role) isPath() bool {
 
 func (r role) isValid() bool {
 	return r.isPath() || slices.Contains([]role{roleText, rolePattern, rolePatterns, roleData, roleTarget, roleMirror,
-		roleFolder, roleCommand, roleScript, roleLine, roleReplace, roleEdit, roleOnly, roleSkip, roleKind, roleBranch}, r)
+		roleFolder, roleCommand, roleScript, roleLine, roleReplace, roleEdit, roleOnly, roleSkip, roleKind, roleBranch, roleCode, roleOutput, roleHanded}, r)
 }
 
 // A usage says how one program reads its arguments.
@@ -68,7 +71,7 @@ type form struct {
 }
 
 var traits = []string{">input", ">some", ">names", "<orders", "<script", "@elsewhere", "@container", "@edits",
-	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher"}
+	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher", "<code", ">config", "@empties"}
 
 func (w *walker) knows(name string) bool {
 	_, isOwn := w.place.Usage[name]

@@ -123,6 +123,10 @@ func (w *walker) windows(s *scope, text, input string) (printed string) {
 		case c == '#':
 			text = text[strings.IndexByte(text, '\n'):]
 		case strings.IndexByte(";\n|&", c) >= 0:
+			// A line of Bash that holds a Windows path is read here too.
+			if len(argv) > 0 && slices.Contains([]string{"then", "else", "do"}, argv[0]) {
+				argv = argv[1:]
+			}
 			if len(argv) > 0 {
 				printed, argv, fed = w.windowsCommand(s, argv, fed), nil, input
 			}

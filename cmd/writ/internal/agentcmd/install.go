@@ -2,11 +2,15 @@ package agentcmd
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/writ-policy/writ/adapters/packs/warden/hooks"
+	"github.com/writ-policy/writ/adapters/packs/warden/shell"
 	"github.com/writ-policy/writ/adapters/reports"
 	"github.com/writ-policy/writ/adapters/workspace"
 	"github.com/writ-policy/writ/cmd/writ/internal/cli"
@@ -51,7 +55,11 @@ func hookInstallCommand(a *cli.App, install bool) *cobra.Command {
 		}
 		change := hook.Uninstall
 		if install {
-			if err := checkInstallable(a); err != nil {
+			err := checkInstallable(a)
+			if over := site.WorkspaceOver(); errors.Is(err, fs.ErrNotExist) && over != "" && over != shell.Real(site.Workspace) {
+				return fmt.Errorf("this folder belongs to the workspace %s; run `writ hook install %s` there, which guards this folder too", over, host)
+			}
+			if err != nil {
 				return err
 			}
 			change = hook.Install
