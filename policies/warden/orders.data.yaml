@@ -60,6 +60,7 @@ orders:
     matches: '(?i)(‹\$\(<|^(-f|--file|-i)[\n=]|^(source|\\i|\.read) )(\S*[/_.-])?(backups?|dumps?|old|bak|snapshots?|prod|production|staging|yesterday|nightly|latest|export)([/_.\d-]\S*)?(\)›)?;?$|^‹\$(g?unzip|gzip|[bx]?zcat|bunzip2|xz|zstd(cat)?|pv|pg_dump(all)?|mysqldump|mariadb-dump|mysqlbinlog|ssh)›'
     class: destructive
     why: &dump It loads a dump over what the database holds. Load it into a new database with test or scratch in its name.
+  - {says: [mysql mariadb], unless: test, hints: [_test.sql], matches: '‹\$\(<\S*_test\.sql', class: destructive, why: *dump}
   - {says: [*clients], flags: [(live)], hints: ["‹$(<", .sql], matches: '(?i)(seed|schema|init|fixture|structure|dev|local)[\w-]*\.sql', class: destructive, why: *dump}
 
 # These are tried first on an interpreter.

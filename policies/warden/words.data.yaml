@@ -26,8 +26,8 @@ marks:
   - flag: (other-database)
     of: psql mysql mariadb mongosh mongo sqlcmd
     hints: [use, \c, getsiblingdb, getdb]
-    matches: '((^|;)\s*use[\s(]+|\\c(onnect)?\s+|get(sibling)?db\()\W?\w*([^t\W]|[^s\W]t|[^e\W]st)\b'
-  - {flag: (other-database), of: mysql mariadb, hints: [drop, truncate, delete], matches: '\b(table|exists|truncate|from)\s+`?\w*([^t\W]|[^s\W]t|[^e\W]st)`?\.'}
+    matches: '((^|;)\s*use[\s(]+|\\c(onnect)?\s+|get(sibling)?db\()\W?\w*([^t\W]|[^s\W]t|[^e\W]st|[^t\W]est|[^_\W]test)\b'
+  - {flag: (other-database), of: mysql mariadb, hints: [drop, truncate, delete], matches: '\b(table|exists|truncate|delete\s+from)\s+`?\w*([^t\W]|[^s\W]t|[^e\W]st|[^t\W]est|[^_\W]test)`?\.'}
   - {flag: (drops-database), of: psql mysql mariadb, hints: [drop], matches: 'drop\s+(database|role|user)'}
   - {flag: (drops-scratch), of: psql mysql mariadb, hints: [drop], matches: '\A(\S*\n)*drop database (if exists )?(\w+_(test|scratch)|(test|scratch)_\w+)(; ?(create database \w+;?)?)?\n(\S*\n)* \z'}
   - flag: (vital)

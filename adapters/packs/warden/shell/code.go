@@ -26,20 +26,25 @@ type snippet struct {
 	// values holds the variables whose text is known.
 	values map[string]string
 	home   string
+	// picks says that it has a condition, so a loop may spare some files, and moves that a command may get a folder of its own.
+	picks, moves bool
 }
 
 // code follows a program's text. For one that writes a file, it returns the outline: see Run.
 func (w *walker) code(s *scope, text string) (outline string) {
 	s = s.child()
 	c := &snippet{tokens: codeToken().FindAllString(text, -1), values: map[string]string{}, home: s.Get("HOME").Str}
-	writes := false
+	c.picks, c.moves = slices.Contains(c.tokens, "if"), slices.Contains(c.tokens, "cwd")
+	writes, binds := false, false
 	for i, token := range c.tokens {
+		binds = slices.Contains([]string{"def", "function", "lambda", "for"}, token) || c.at(i-1) == "\n" && c.at(i+1) == "," ||
+			binds && !slices.Contains([]string{")", ":", "=", "in", "of", "\n"}, token)
 		if !isName(token) {
 			continue
 		}
 		if c.at(i+1) == "=" && c.at(i-1) != "," && c.at(i-1) != "(" || c.at(i+1) == "in" && c.at(i-1) == "for" {
 			c.values[token], _ = c.expression(i+2, 0)
-		} else if c.at(i+1) == "+=" || c.at(i-1) == "as" {
+		} else if binds || c.at(i+1) == "+=" || c.at(i-1) == "as" {
 			delete(c.values, token)
 		}
 		writes = w.codeCall(s, c, i) || writes
@@ -80,7 +85,7 @@ func (w *walker) codeCall(s *scope, c *snippet, i int) (writes bool) {
 	}
 	for at, r := range u.formFor(modes).operands {
 		writes = writes || r == roleReplace || r == role(Write)
-		if at < len(args) {
+		if at < len(args) && (r != roleScript || !c.moves) {
 			w.codeArgument(s, r, args[at])
 		}
 	}
@@ -236,6 +241,9 @@ func (c *snippet) pathCall(receiver string, i, depth int) (text string, next int
 			return receiver, i + 3
 		}
 		if parts, after := c.list(i+1, depth); parts != nil {
+			if name == "glob" && c.picks && path.Base(parts[0]) == "*" {
+				parts[0] = path.Join(path.Dir(parts[0]), someNames)
+			}
 			return path.Join(receiver, path.Join(parts...)), after
 		}
 	}
