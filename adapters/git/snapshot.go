@@ -19,8 +19,8 @@ import (
 
 // MergeBase returns the latest commit that a commit and HEAD share, or ErrNotFound.
 func (r Repo) MergeBase(ctx context.Context, commit string) (string, error) {
-	id, err := r.line(ctx, "merge-base", "--end-of-options", commit, "HEAD")
-	if exitedWith(err, 1) {
+	id, err := r.LastShared(ctx, commit, "HEAD")
+	if err == nil && id == "" {
 		return "", fmt.Errorf("a commit that %.12s and HEAD share: %w", commit, ErrNotFound)
 	}
 	return id, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -94,20 +93,22 @@ func (r Repo) Patch(ctx context.Context, from, to string) (string, error) {
 	return string(out), err
 }
 
-// Mentioning lists the text files of a commit that hold any of these words.
-func (r Repo) Mentioning(ctx context.Context, commit string, words []string) ([]File, error) {
-	out, err := r.run(ctx, command{
-		args: []string{"grep", "-l", "-z", "-I", "-F", "-w", "-f", "-", commit, "--"}, input: []byte(strings.Join(words, "\n") + "\n"),
-	})
+// Files lists all the files of a commit.
+func (r Repo) Files(ctx context.Context, commit string) ([]File, error) {
+	return r.list(ctx, "-r", "--end-of-options", commit)
+}
+
+// LastShared gives the latest commit that two have in common, or "".
+func (r Repo) LastShared(ctx context.Context, one, other string) (string, error) {
+	id, err := r.line(ctx, "merge-base", "--end-of-options", one, other)
 	if exitedWith(err, 1) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+		return "", nil
 	}
-	found := map[string]bool{}
-	for _, name := range fields(out) {
-		found[strings.TrimPrefix(name, commit+":")] = true
-	}
-	files, err := r.list(ctx, "-r", "--end-of-options", commit)
-	return slices.DeleteFunc(files, func(f File) bool { return !found[f.Path] }), err
+	return id, err
+}
+
+// FirstParents lists the commits after base that lead to a commit, without those that merges have brought in.
+func (r Repo) FirstParents(ctx context.Context, base, commit string) ([]string, error) {
+	out, err := r.line(ctx, "rev-list", "--first-parent", "--end-of-options", base+".."+commit, "--")
+	return strings.Fields(out), err
 }

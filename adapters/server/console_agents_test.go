@@ -38,7 +38,7 @@ func serveWork(t *testing.T) *served {
 		}
 	}
 	observe("tasks", "index", "check", "fleet", value.Object{"check": value.Object{
-		"commit": commit, "command": []string{"make", "test"}, "status": 2, "changed": []string{}, "callers": []string{}, "by_keeper": true}})
+		"commit": commit, "command": []string{"make", "test"}, "status": 2, "changed": []string{}, "by_keeper": true}})
 	return s
 }
 

@@ -76,17 +76,19 @@ actions:
       properties:
         check:
           type: object
-          required: [commit, command, status, changed, callers, by_keeper]
+          required: [commit, command, status, changed, by_keeper]
           additionalProperties: false
           properties:
             commit: *text
             command: *texts
             status: {type: integer}
             problem: *text
-            # The files that differ from where the work began.
+            # The files that differ from where the work began, other than by a merge of the main branch.
             changed: *texts
-            # The files that name a changed script, or a script that does.
-            callers: *texts
+            # Those of them that the gate's command leads to, through the files that it runs.
+            reached: *texts
+            # The targets of the gate's Makefiles that the work has added as files or folders.
+            targets: *texts
             by_keeper: {type: boolean}
             # Where the work began is not known, and so neither is what it has changed.
             no_base: {const: true}
@@ -135,7 +137,7 @@ let:
     + (settings.fleet.gate_files + gate_words.map(word, settings.fleet.gate_reads[?word.substring(word.lastIndexOf('/') + 1)].orValue([])).flatten())
       .map(name, ('/' + name.split('/').filter(part, !(part in ['', '.'])).join('/') + '/').replace('/*', ''))
   changed_gate_files: >-
-    (check.changed + check.callers).filter(path, gate_files.exists(file,
+    check.?reached.orValue([]) + check.changed.filter(path, gate_files.exists(file,
       file.endsWith('/') ? ('/' + path + '/').contains(file) : ('/' + path).endsWith(file)))
 
 rules:
@@ -232,8 +234,18 @@ rules:
     effect: hold
     admit: [authors]
     message: >-
-      the work changes the gate itself: {{ changed_gate_files.distinct().join(', ') }}, or a script that is run from there;
+      the work changes the gate itself: {{ changed_gate_files.distinct().join(', ') }};
       undo that, or wait for a person to look at it
+
+  - id: gate-targets
+    on: [close]
+    when: is_gated
+    require: check.?targets.orValue([]) == []
+    effect: hold
+    admit: [authors]
+    message: >-
+      the work adds {{ check.targets.join(', ') }}, so make may skip the target of that name, which is not .PHONY;
+      choose another name, or wait for a person to look at it
 
   - id: gate-base
     on: [close]

@@ -67,7 +67,7 @@ func (g *gateRun) standing(ctx context.Context) (value.Object, error) {
 // check runs the gate on a fresh checkout of the work's commit, and gives the observation. What keeps it from running
 // is observed as a failure.
 func (g *gateRun) check(ctx context.Context, byKeeper bool) kernel.Transition {
-	seen := value.Object{"commit": "", "command": g.settings.Gate, "changed": []string{}, "callers": []string{}, "by_keeper": byKeeper, "status": int64(-1)}
+	seen := value.Object{"commit": "", "command": g.settings.Gate, "changed": []string{}, "by_keeper": byKeeper, "status": int64(-1)}
 	if err := g.observe(ctx, seen); err != nil {
 		seen["status"], seen["problem"] = int64(-1), err.Error()
 	}
@@ -101,7 +101,7 @@ func (g *gateRun) observe(ctx context.Context, seen value.Object) error {
 	if err := g.work.CloneAt(ctx, commit, checkout); err != nil {
 		return err
 	}
-	if err := g.observeChanges(ctx, git.Repo{Dir: checkout}, commit, seen); err != nil {
+	if err := g.observeChanges(ctx, git.Repo{Dir: checkout}, folders.Prefix, commit, seen); err != nil {
 		return err
 	}
 	if len(g.settings.Gate) == 0 {
@@ -122,23 +122,4 @@ func (g *gateRun) observe(ctx context.Context, seen value.Object) error {
 	}
 	seen["status"] = state.Status
 	return context.Cause(limited)
-}
-
-func (g *gateRun) observeChanges(ctx context.Context, checkout git.Repo, commit string, seen value.Object) error {
-	if _, err := checkout.Resolve(ctx, g.base); g.base == "" || errors.Is(err, git.ErrNotFound) {
-		seen["no_base"] = true
-		return nil
-	}
-	changes, err := checkout.Diff(ctx, g.base, commit)
-	if err != nil {
-		return err
-	}
-	var changed []string
-	for _, change := range changes {
-		changed = append(changed, change.After.Path)
-	}
-	callers, callersErr := callersOf(ctx, checkout, g.base, changes)
-	links, linksErr := linksIn(checkout.Dir)
-	seen["changed"], seen["callers"] = links.allNames(changed), links.allNames(callers)
-	return cmp.Or(callersErr, linksErr)
 }

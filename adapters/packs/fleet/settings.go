@@ -20,6 +20,11 @@ type settings struct {
 	Worktree    string              `json:"worktree"`
 	Gate        []string            `json:"gate"`
 	GateSeconds int64               `json:"gate_seconds"`
+	GateFiles   []string            `json:"gate_files"`
+	GateReads   map[string][]string `json:"gate_reads"`
+	GateRuns    []string            `json:"gate_runs"`
+	GateScripts []string            `json:"gate_scripts"`
+	GateFree    []string            `json:"gate_free"`
 	Ceiling     *float64            `json:"ceiling"`
 	Operators   []string            `json:"operators"`
 	Prices      map[string]*price   `json:"prices"`

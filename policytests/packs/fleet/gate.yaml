@@ -12,7 +12,7 @@ tests:
       - {key: a, action: close, actor: x, body: &c1 {commit: c1, uncommitted: []}, expect: refuse, by: [gate-observed]}
       - {key: a, action: close, actor: x, via: fleet, body: *c1, expect: refuse, by: [gate-run]}
       - {key: a, action: check, actor: x, expect: refuse, by: [via], body: &passed {check: &seen {
-          commit: c1, command: *gate, status: 0, changed: [main.c, check.sh, xci/check.sh], callers: [README], by_keeper: false}}}
+          commit: c1, command: *gate, status: 0, changed: [main.c, check.sh, xci/check.sh], by_keeper: false}}}
       - {key: a, action: update, actor: x, body: *passed, expect: refuse, by: [schema]}
       - {key: a, action: check, actor: x, via: fleet, expect: refuse, by: [schema]}
       - &check {key: a, action: check, actor: x, via: fleet, body: {check: {<<: *seen, status: 1}}}
@@ -72,8 +72,18 @@ tests:
     steps:
       - {<<: *check, body: {check: {<<: *seen, changed: [main.c, ci/check.sh]}}}
       - &held {<<: *close, expect: hold, by: [gate-files]}
-      - {<<: *check, body: {check: {<<: *seen, callers: [ci/check.sh]}}}
+      - {<<: *check, body: {check: {<<: *seen, reached: [Makefile]}}}
       - *held
+      - &made {<<: *check, body: {check: {<<: *seen, targets: [test]}}}
+      - &skipped {<<: *held, by: [gate-targets]}
+
+  - name: whoever wrote the task may let a file through that has a target's name
+    settings: *gated
+    given: [{<<: *a, actor: olga}, *claim, *made]
+    steps:
+      - *skipped
+      - {answer: pass, actor: olga}
+      - *close
 
   - name: whoever wrote the task may let that change through
     settings: *gated
