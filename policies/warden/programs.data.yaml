@@ -73,7 +73,7 @@ plain:
     hcloud server rebuild, terraform force-unlock, terraform state push, cdktf destroy, azd down, tmutil deletelocalsnapshots,
     tmutil thinlocalsnapshots, diskutil partitionDisk, diskutil zeroDisk, diskutil reformat, terraform destroy, tofu destroy,
     terragrunt destroy, terraform state rm, terraform workspace delete, pulumi destroy, pulumi down, pulumi stack rm, cdk destroy,
-    serverless remove, sls remove, sam delete, vagrant destroy, helm uninstall, helm delete, kind delete, minikube delete,
+    serverless remove, sls remove, sam delete, vagrant destroy, helm uninstall, helm un, helm delete, helm del, rake release, kind delete, minikube delete,
     rclone purge, rclone delete, etcdctl del, npm unpublish, gh repo delete, gh release delete, prisma migrate reset,
     supabase db reset, flyway clean, docker volume rm, docker volume remove, docker volume prune, docker system prune,
     podman volume rm, podman volume prune, podman system prune, podman system reset
@@ -245,8 +245,8 @@ rows:
   unzip: [*unpack]
   ps:
     - {matches: '^[a-z]*e[a-z]*ww|^-E$|^(e|aux?e|axe)$', class: secret, why: *environment}
-    - {matches: '^(aux|ax|-e|-ef|-A|-eo)$', into: '\A(\| (awk [^/]*|cut .*|tail .*)\n)?(\| xargs|\$\(\)) (-\S+ )*kill', class: destructive, why: *everything}
-  pgrep: [{matches: '\A(-u\n.*|\.|(-f\n)?(node|python3?|java))\n\n?\z', into: '\A(\| xargs|\$\(\)) (-\S+ )*kill', class: destructive, why: *everything}]
+    - {matches: '^(aux|ax|-e|-ef|-A|-eo)$', into: '\A(\| (awk [^/]*|cut .*|tail .*)\n)?(\| xargs|\$\(\)) ((-\S+|sudo|doas) )*kill', class: destructive, why: *everything}
+  pgrep: [{matches: '\A(-u\n.*|\.|(-f\n)?(node|python3?|java))\n\n?\z', into: '\A(\| xargs|\$\(\)) ((-\S+|sudo|doas) )*kill', class: destructive, why: *everything}]
   pm: [{matches: '^clear$', class: destructive}]
   sgdisk: [{flags: [-Z -z -o -d --zap --zap-all --clear --delete], class: destructive}]
   parted: [{matches: '\b(mklabel|rm)\b', class: destructive}]
