@@ -50,7 +50,7 @@ tests:
       - {register: agents, key: x, action: seen, actor: bob}
 
   - name: only its own line, whoever started it and an operator speak for an agent
-    given: [*start, {register: agents, key: a.1/kid, action: start, actor: a.1}]
+    given: [*start, *bob, {register: agents, key: a.1/kid, action: start, actor: a.1}]
     steps:
       - &stranger {register: agents, key: a.1, action: stop, actor: bob, expect: refuse, by: [answers-for]}
       - {<<: *stranger, key: a.1/kid}
