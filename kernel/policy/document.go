@@ -64,7 +64,7 @@ type item struct {
 }
 
 func (b Bundle) document(file string) (item, error) {
-	node, err := ParseYAML(file, b[file])
+	node, err := readOnce(&aheadDocuments, b[file], func() (*yaml.Node, error) { return ParseYAML(file, b[file]) })
 	return item{file: file, node: node, line: 1}, err
 }
 

@@ -182,7 +182,7 @@ func (p *Policy) readDataFile(file string) (v any, isComparable bool, err error)
 		return v, false, nil
 	}
 	if text, isShipped := asJSON(p.Bundle[file]); isShipped {
-		v, err = value.Parse([]byte(text))
+		v, err = readOnce(&aheadData, text, func() (any, error) { return value.Parse([]byte(text)) })
 		return v, p.Comparable(file) == file, err
 	}
 	source, err := p.Bundle.document(file)

@@ -113,7 +113,8 @@ func (w *writer) drain() error {
 }
 
 func (w *writer) write(batch []unwritten) error {
-	w.buf, w.rows = w.buf[:0], w.rows[:0]
+	const usualEntry = 640 // bytes
+	w.buf, w.rows = slices.Grow(w.buf[:0], usualEntry*len(batch)), slices.Grow(w.rows[:0], len(batch))
 	var salts string
 	if batch[0].original == nil {
 		salts = RandomHex(facts.SaltSize * len(batch))

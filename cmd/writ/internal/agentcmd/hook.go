@@ -21,6 +21,7 @@ import (
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/facts/value"
 	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/policy"
 )
 
 const maxHookRequest = 64 << 20
@@ -42,6 +43,7 @@ func hookHostCommand(a *cli.App, host hooks.Host) *cobra.Command {
 		Use: string(host), Short: "Answer one request of this host, from standard input", Args: cli.Arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			debug.SetGCPercent(1000) // a usual call then ends before its first collection
+			go policy.WarmPack("warden")
 			answer, err := hooks.Within(a.Ctx, limit, func(ctx context.Context) (hooks.Answer, error) {
 				return consult(a, ctx, host, folder, find, protected)
 			})

@@ -10,7 +10,6 @@ import (
 	"github.com/writ-policy/writ/adapters/reports"
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
-	"github.com/writ-policy/writ/kernel/policy"
 )
 
 // local judges in this process, on a file or a database.
@@ -21,7 +20,6 @@ func (l local) open() (facts.Store, error) { return l.app.Location().Open(l.app.
 func (local) NeedStore() error { return nil }
 
 func (l local) OpenForHook() (hooks.Journal, error) {
-	go policy.WarmShippedCEL()
 	store, err := l.app.OpenStore()
 	if err != nil {
 		return nil, err
