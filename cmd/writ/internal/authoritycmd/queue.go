@@ -166,7 +166,7 @@ find by then. The answer lapses if the record changes first, or at --until.`,
 			}
 			d, err := a.Rule(&f, fmt.Sprintf("answered entry %d with %s", seq, effect), authority.Draft{Answer: &authority.AnswerDraft{Seq: seq, Effect: effect, Reason: reason, Until: end}})
 			if err == nil && d.Passed() && effect == facts.Pass {
-				a.NoteAfter("It enters the register when its sender sends it again; `writ append --wait` does that by itself.")
+				a.NoteAfter("It enters the register when its sender sends it again: have an agent retry, or use `writ append --wait`.")
 			}
 			return err
 		},
