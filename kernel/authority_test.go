@@ -83,10 +83,10 @@ func TestEvidenceIsForOneUseOfTheRecordAsItStood(t *testing.T) {
 
 func TestEvidenceEndsWithItsAgeKeyOrRole(t *testing.T) {
 	for why, spoil := range map[string]func(*kt.Journal){
-		"is too old":     func(j *kt.Journal) { j.Clock = func() time.Time { return time.Now().Add(73 * time.Hour) } },
-		"was withdrawn":  func(j *kt.Journal) { j.Send("claims c retract bob") },
+		"is too old":                func(j *kt.Journal) { j.Clock = func() time.Time { return time.Now().Add(73 * time.Hour) } },
+		"was withdrawn":             func(j *kt.Journal) { j.Send("claims c retract bob") },
 		"without the role reviewer": func(j *kt.Journal) { j.Change("owner", "bob", "update", value.Object{"roles": []any{}}) },
-		"is revoked":     func(j *kt.Journal) { j.Change("owner", "bob", "revoke", nil) },
+		"is revoked":                func(j *kt.Journal) { j.Change("owner", "bob", "revoke", nil) },
 		"key that is revoked": func(j *kt.Journal) {
 			j.Change("owner", "bob", "update", value.Object{"keys": []any{kernel.KeyText(kt.NewSigner(t, "").Key.PublicKey())}})
 		},
