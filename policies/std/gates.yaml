@@ -29,8 +29,9 @@ let:
     gate.reset_by != null ? gate.reset_by.filter(a, a in record.last).map(a, record.last[a].seq) :
     observed.changes.filter(c, !(c.action in gate.actions)).map(c, c.seq) + edits.map(seq, seq - 1) +
     (input.action in record.last ? [record.last[input.action].seq] : [])
-  # The fields that this very transition would change, though the evidence was given for them as they are.
-  rewritten: "gate.reset_by != null ? [] : observed.rewrites.filter(field, field in gate.approved_fields)"
+  # The fields that this very transition would change, though the evidence was given for them as they are. One that creates
+  # the record changes nothing that anyone has seen.
+  rewritten: "gate.reset_by != null || size(record.last) == 0 ? [] : observed.rewrites.filter(field, field in gate.approved_fields)"
   reset: math.greatest([0] + resets)
   withdrawals: gate.withdrawals[reset]
   # Each candidate, with the first reason for which it does not count, or ''. A `flaw` is a reason that lies in who gave it.

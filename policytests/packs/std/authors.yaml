@@ -97,6 +97,9 @@ tests:
       - {<<: *approve, actor: cy, body: {commit: b}}
       - {<<: *merge, action: merge_unretracted, expect: refuse, by: [unretracted], message: by bob was given before the edit or use in entry 7}
 
+  - name: a gate with reset_by lets its action change the fields
+    steps: [*approve, {<<: *merge, body: {commit: b}}]
+
   - name: the gated action cannot add a field that the approvers could have been shown
     steps:
       - {key: c2, action: open, actor: ann}
@@ -183,7 +186,7 @@ tests:
     steps:
       - {register: memos, key: sponsored, action: write, actor: bob}
       - {key: sponsored, action: open, actor: bob, expect: refuse, by: [sponsored]}
-      - {key: sponsored, action: open, actor: cy}
+      - {key: sponsored, action: open, actor: cy, body: {commit: a}}
 
   - name: exclude adds to the authors, and covers the names under those that it lists
     steps:
