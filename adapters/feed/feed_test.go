@@ -107,6 +107,45 @@ func TestAFilterKnowsEveryNameThatAPolicyHasHad(t *testing.T) {
 	}
 }
 
+func TestBatchesHoldEachSelectedEntryOnceAtItsPosition(t *testing.T) {
+	j := kt.New(t, nil, policy.Bundle{"a.yaml": register("a", "add: {}")})
+	for i := range 2 * batchEntries {
+		j.Expect(fmt.Sprintf("a k%d add ann", i%100), "pass")
+	}
+	defer func(usual int64) { batchSpan = usual }(batchSpan)
+	for _, batchSpan = range []int64{7, batchSpan} {
+		for _, f := range []facts.Filter{{}, {Key: "k3"}, {Register: "a", Key: "k99"}, {Verdict: facts.Hold}} {
+			want, err := selected(t, j, Filter{Filter: f}, facts.Query{})
+			kt.Must(t, err)
+			var got []int64
+			kt.Must(t, j.View(t.Context(), func(s *kernel.Session) error {
+				positionAt := func(seq int64) remote.Position {
+					tree, err := s.Prefix(seq)
+					kt.Must(t, err)
+					return remote.PositionOf(&tree)
+				}
+				for from := positionAt(0); from.Seq < s.Head().Size; {
+					batch, err := journalSource{j.Journal, Filter{Filter: f}}.batch(s, from)
+					kt.Must(t, err)
+					for _, item := range batch.Items {
+						if got = append(got, item.Seq); item.Position != positionAt(item.Seq) {
+							t.Fatalf("%+v: entry %d comes at %v", f, item.Seq, item.Position)
+						}
+					}
+					if batch.End.Seq <= from.Seq || batch.End.Seq > from.Seq+batchSpan || batch.End != positionAt(batch.End.Seq) {
+						t.Fatalf("%+v: the batch after %v ends at %v", f, from, batch.End)
+					}
+					from = batch.End
+				}
+				return nil
+			}))
+			if !slices.Equal(got, want) {
+				t.Errorf("%+v, %d at a time: got %v, want %v", f, batchSpan, got, want)
+			}
+		}
+	}
+}
+
 func TestAFollowerDoesNotGoOnInAnotherHistory(t *testing.T) {
 	j := kt.New(t, nil, policy.Bundle{"a.yaml": register("a", "add: {}")})
 	for _, at := range []remote.Position{{Seq: 3}, {Seq: 2, Root: [32]byte{1}}} {

@@ -90,6 +90,7 @@ func boundText(at time.Time) string {
 type Selection struct {
 	session *kernel.Session
 	filter  Filter
+	sight   *authority.Sight
 	// A header must contain all of containing, and for each choice all the texts of one of its ways.
 	containing []string
 	choices    [][][]string
@@ -98,7 +99,7 @@ type Selection struct {
 // Select fails with an *UnknownError if the filter names what no policy of the journal ever had, and with a
 // *ClosedError if it names what is out of sight. sight may be nil.
 func Select(s *kernel.Session, f Filter, sight *authority.Sight) (*Selection, error) {
-	selection, plain := &Selection{session: s, filter: f}, f.Filter
+	selection, plain := &Selection{session: s, filter: f, sight: sight}, f.Filter
 	if decree := s.Facts().Record(kernel.Decrees, f.Rule); decree.Count > 0 && (sight == nil || sight.Record(kernel.Decrees, decree)) {
 		// A finding is shown under the name of the decree that added it.
 		selection.choices = append(selection.choices, [][]string{

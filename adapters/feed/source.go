@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/writ-policy/writ/adapters/remote"
-	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
 )
 
@@ -25,12 +24,8 @@ type journalSource struct {
 	filter  Filter
 }
 
-const (
-	// Other processes append, so a follower asks the store.
-	pollInterval = 100 * time.Millisecond
-	batchEntries = 256
-	batchBytes   = 4 << 20
-)
+// Other processes append, so a follower asks the store.
+const pollInterval = 100 * time.Millisecond
 
 func (j journalSource) Start(ctx context.Context, last int) (start remote.Position, err error) {
 	err = j.journal.View(ctx, func(s *kernel.Session) error {
@@ -48,8 +43,9 @@ func (j journalSource) Start(ctx context.Context, last int) (start remote.Positi
 func (j journalSource) Read(ctx context.Context, from remote.Position, take func(remote.Batch) error) error {
 	for first := true; ; first = false {
 		var batch remote.Batch
+		var head kernel.Head
 		err := j.journal.View(ctx, func(s *kernel.Session) (err error) {
-			if head := s.Head(); !first && from.Root == head.Root() {
+			if head = s.Head(); !first && from.Root == head.Root() {
 				batch.End = from
 				return nil
 			}
@@ -62,7 +58,7 @@ func (j journalSource) Read(ctx context.Context, from remote.Position, take func
 		if err == nil && batch.End != from {
 			err = take(batch)
 		}
-		if err == nil && len(batch.Items) == 0 {
+		if err == nil && batch.End.Seq == head.Size {
 			err = sleep(ctx, pollInterval)
 		}
 		if err != nil {
@@ -84,29 +80,7 @@ func (j journalSource) batch(s *kernel.Session, from remote.Position) (batch rem
 	if err != nil {
 		return batch, err
 	}
-	head, size := s.Head(), 0
-	batch.End = remote.Position{Seq: head.Size, Root: head.Root()}
-	for stored, err := range selection.Entries(facts.Query{After: from.Seq}) {
-		var line []byte
-		if err == nil {
-			line, err = facts.AppendLine(nil, stored, nil)
-		}
-		if err == nil && tree.Size == stored.Seq-1 {
-			tree.Add(stored)
-		} else if err == nil {
-			tree, err = s.Prefix(stored.Seq)
-		}
-		if err != nil {
-			return batch, err
-		}
-		item := remote.Item{Line: line, Position: remote.Position{Seq: tree.Size, Root: tree.Root()}}
-		batch.Items, size = append(batch.Items, item), size+len(line)
-		if len(batch.Items) == batchEntries || size > batchBytes {
-			batch.End = item.Position
-			break
-		}
-	}
-	return batch, nil
+	return selection.Batch(tree)
 }
 
 // OnServer follows a server's stream, which shows what the client's token may read.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/writ-policy/writ/facts"
 )
 
 // A Position is a place in one history: an entry's seq, and the root of the tree that ends there. Without the
@@ -15,6 +17,9 @@ type Position struct {
 	Seq  int64
 	Root tlog.Hash
 }
+
+// PositionOf is the place at the end of a prefix.
+func PositionOf(tree *facts.Prefix) Position { return Position{tree.Size, tree.Root()} }
 
 // HasRoot is false for a bare seq.
 func (p Position) HasRoot() bool { return p.Root != tlog.Hash{} }

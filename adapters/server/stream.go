@@ -7,9 +7,7 @@ import (
 
 	"github.com/writ-policy/writ/adapters/feed"
 	"github.com/writ-policy/writ/adapters/remote"
-	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
-	"github.com/writ-policy/writ/kernel/authority"
 )
 
 const (
@@ -133,35 +131,23 @@ func (f *follower) advance(session *kernel.Session, c *call) (events []byte, err
 	if f.onlySizes && (!holds || head.Size > f.Seq) {
 		events = fmt.Appendf(events, "id: %d\nevent: size\ndata: %[1]d\n\n", head.Size)
 	}
-	events = f.moveTo(events, &tree)
+	events = f.moveTo(events, remote.PositionOf(&tree))
 	f.begun, f.doubtful = true, false
-	for stored, err := range session.Entries(facts.Query{After: tree.Size, Limit: maxPage}) {
-		if err == nil && selection.Matches(stored) {
-			events, err = appendEvent(events, stored, c.sight)
-		}
-		if err != nil {
-			return nil, err
-		}
-		tree.Add(stored)
-		if events = f.moveTo(events, &tree); len(events) > maxPageBytes {
-			break
-		}
+	batch, err := selection.Batch(tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range batch.Items {
+		events = f.moveTo(fmt.Appendf(events, "id: %d\ndata: %s\n\n", item.Seq, item.Line), item.Position)
+	}
+	if batch.End != f.Position {
+		events = f.moveTo(events, batch.End)
 	}
 	return events, nil
 }
 
-// appendEvent adds nothing for an entry that is closed to the reader.
-func appendEvent(events []byte, stored facts.Stored, sight *authority.Sight) ([]byte, error) {
-	seen, open, err := sight.Stored(stored)
-	if !open {
-		return events, err
-	}
-	events, err = facts.AppendLine(fmt.Appendf(events, "id: %d\ndata: ", seen.Seq), seen, nil)
-	return append(events, "\n\n"...), err
-}
-
 // moveTo sends an id without data. That is no event, but it is what the reader sends when it connects again.
-func (f *follower) moveTo(events []byte, tree *facts.Prefix) []byte {
-	f.Position = remote.Position{Seq: tree.Size, Root: tree.Root()}
+func (f *follower) moveTo(events []byte, at remote.Position) []byte {
+	f.Position = at
 	return fmt.Appendf(events, "id: %s\n\n", f.Position)
 }
