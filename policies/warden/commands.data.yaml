@@ -376,7 +376,7 @@ shows:
   ansible-vault: decrypt --output -
   ejson: decrypt !-o
   dotenvx: get|keypair, decrypt --stdout
-  dotenv: list|get
+  dotenv: list|get, -p !(wraps)
   conjur: variable get
   sf: &org org display
   sfdx: *org

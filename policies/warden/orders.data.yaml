@@ -7,12 +7,12 @@ orders:
   - {hints: [":memory:"], matches: '\(["'']:memory:["'']\)', class: open-world}
   # SQL and its kin
   - hints: [drop, truncate]
-    matches: '(?i)(^|[;=]|^-[ce]|\b(exec\w*|query\w*|raw\w*|sql|text|run|prepare|statement|unprepared)(\(\s*f?|":\s*)?["''`]+)\s*(drop\s+(database|schema|table|tablespace|keyspace|owned|user|role|login|measurement|series|materialized|stream|warehouse|catalog|dataset|stage|all|publication|subscription)\b|drop\s+["'']|drop\s[^;]*\scascade\b|truncate\s+(table\s|only\s|["'']|[\w."`]+\s*(,|;|$|["'')]|\s(cascade|restart)))|alter\s+table\s[^;]*\b(drop\s+(column\b|partition\b)|truncate\b))|alter\s+table\s+\S+\s+drop\s+\w+\s*(;|$)|pg_drop_replication_slot|^truncate\s+‹|\b(execute(\s+format\(|\s+immediate)?|sp_msforeachtable)\s*["'']+(drop|truncate)\s'
+    matches: '(?i)(^|[;=]|^-[ce]|\bdo\s+\$\w*\$\s*begin|\b(exec\w*|query\w*|raw\w*|sql|text|run|prepare|statement|unprepared)(\(\s*f?|":\s*)?["''`]+)\s*(drop\s+(database|schema|table|tablespace|keyspace|owned|user|role|login|measurement|series|materialized|stream|warehouse|catalog|dataset|stage|all|publication|subscription)\b|drop\s+["'']|drop\s[^;]*\scascade\b|truncate\s+(table\s|only\s|["'']|[\w."`]+\s*(,|;|$|["'')]|\s(cascade|restart)))|alter\s+table\s[^;]*\b(drop\s+(column\b|partition\b)|truncate\b))|alter\s+table\s+\S+\s+drop\s+\w+\s*(;|$)|pg_drop_replication_slot|^truncate\s+‹|\b(execute(\s+format\(|\s+immediate)?|sp_msforeachtable)\s*["'']+(drop|truncate)\s'
     unless: &talk test pytest jest vitest commit issue pr search grep sqlfluff sqlfmt logs pbcopy xclip docs documentation parse parser
     class: destructive
     why: &data It drops stored data. Write a migration for a person to run, or work on a copy that you made.
   - hints: [delete, update]
-    matches: '(?i)(^|[;=]|^-[ce]|\b(exec\w*|query\w*|raw\w*|sql|text|run|prepare|statement|unprepared|delete|update)(\(\s*f?|":\s*)?["''`]+)\s*(delete\s+from\s+[\w."`\[\]-]+\s*(;|\z|\n-|["''`]+\)|\swhere\s+(1\b|true\b|\w*id\s*(>|<|!=|is not null|not in)|\w+\s+like\s+.%.(;|$)))|update\s+\S+\s+set\s([^;w]|\Bw|w[^h;]|wh[^e;])*(;|\z|where\s+(1\b|true\b|\w*id\s*(>|<|!=|is not null)))|alter\s+table\s+\S+\s+delete\b)|\bas\s*\(\s*delete\s+from\s+\S+\s+returning|\bmatch\s*\([\w:]*\)\s*(detach\s+)?delete\b'
+    matches: '(?i)(^|[;=]|^-[ce]|\bdo\s+\$\w*\$\s*begin|\bexplain\s*(analy[sz]e(\s+verbose)?|\([^)]*analy[sz]e[^)]*\))|\b(exec\w*|query\w*|raw\w*|sql|text|run|prepare|statement|unprepared|delete|update)(\(\s*f?|":\s*)?["''`]+)\s*(delete\s+from\s+[\w."`\[\]-]+\s*(;|\z|\n-|["''`]+\)|\swhere\s+(1\b|true\b|\w*id\s*(>|<|!=|is not null|not in)|\w+\s+like\s+.%.(;|$)))|update\s+\S+\s+set\s([^;w]|\Bw|w[^h;]|wh[^e;])*(;|\z|where\s+(1\b|true\b|\w*id\s*(>|<|!=|is not null)))|alter\s+table\s+\S+\s+delete\b)|\bas\s*\(\s*delete\s+from\s+\S+\s+returning|\bmatch\s*\([\w:]*\)\s*(detach\s+)?delete\b'
     unless: *talk
     class: destructive
     why: *data

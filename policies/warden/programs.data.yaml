@@ -13,7 +13,7 @@
 signing: {class: secret, own: true, why: &authority "It signs with Writ's keys or a person's login, or changes what guards you, which only a person may do. Say what you need, and why."}
 
 # With one of these flags a run does not do what it says, so no row that is destructive or secret fits it, unless it is `own`.
-idle: [--help, --dry-run, --dryrun, --pretend, --what-if, -whatif, -WhatIf, --create-only,
+idle: [(help), --help, --dry-run, --dryrun, --pretend, --what-if, -whatif, -WhatIf, --create-only,
   -help, -dry-run, -dryrun, --dry_run, --dry, --no-act, --noop, --no-op, --simulate, --preview, --preview-only, --assumeno, --generate-cli-skeleton]
 
 mishaps:
@@ -85,13 +85,17 @@ plain:
     ansible-vault view, lpass show, bw list, bw export, aws ecr get-login-password
 
 rows:
-  sh: &shell [{flags: [(wraps)], class: read}]
+  # An option that comes before the script is the interpreter's own. These only check the syntax.
+  sh: &shell [&wrapper {flags: [(wraps)], class: read}, {flags: [-n], matches: '\A-n\n[^-+]', class: read}]
   bash: *shell
   zsh: *shell
   dash: *shell
-  cmd: *shell
-  powershell: *shell
-  pwsh: *shell
+  node: [{flags: [-c --check], matches: '\A(-c|--check)\n[^-]', class: open-world}]
+  ruby: [{flags: [-c], matches: '\A-w?c\n[^-]', class: open-world}]
+  php: [{flags: [-l], matches: '\A-l\n[^-]', class: open-world}]
+  cmd: [*wrapper]
+  powershell: [*wrapper]
+  pwsh: [*wrapper]
   env:
     - {flags: [(bare)], class: secret, why: &environment "It prints the environment, with any credentials in it. Ask for one harmless variable by name."}
   set: [{flags: [(bare)], matches: '\A\s*\z', class: secret, why: *environment}]
@@ -129,7 +133,7 @@ rows:
   history: [*sifted, {flags: [-c], class: destructive}]
   tee: [*printed]
   cat: [*printed, {hints: [_history], into: '(?i)\| (e?grep|rg) .*(pass|secret|token|key)', class: secret}]
-  git ls-files: [{matches: '\Als-files\n((-[zo]|--others|--exclude-standard)\n)*\n?\z', into: '\A\| xargs (-\S+ )*rm\b', class: destructive, why: It removes every file that it lists. Remove the ones that you mean by name.}]
+  git ls-files: [{matches: '\Als-files\n((-[zoicm]+|--(others|ignored|cached|modified|directory|exclude-standard))\n)*\n?\z', into: '\A(\| xargs (-\S+ )*|\$\(\) )rm\b', class: destructive, why: It removes every file that it lists. Remove the ones that you mean by name.}]
   # These print a service's environment, or its state, with the credentials in it.
   pm2 env: [secret]
   helm get values: [secret]
@@ -161,6 +165,11 @@ rows:
     - {flags: [(file)], class: destructive, why: *work}
     - {matches: '\Acheckout\n(feat|feature|fix|bugfix|hotfix|chore|release|origin|dependabot|renovate)/.*\n\z', class: target-write}
     - {matches: '^--\n.|^(\.|\./.*|:/|.*[*/]|.*\.(go|mod|sum|rs|py|rb|[jt]sx?|[ch](pp)?|java|kt|cs|php|swift|sh|sql|html|s?css|md|txt|json|ya?ml|toml|xml|lock))$|^HEAD\n[^-\n]', class: destructive, why: *work}
+  git fetch: &fetch
+    - {flags: [(branch)], matches: '^\+\S*:', class: destructive, why: *moves}
+    - {flags: [(branch), -f --force], matches: '^[^\s@:]+:[^/]', class: destructive, why: *moves}
+    - {hints: [":refs/heads/*"], matches: '^\+\S*:refs/heads/\*|^(-f|--force|-p|--prune)$', class: destructive, why: *moves}
+  git pull: *fetch
   git switch: [{flags: [-f --force --discard-changes], class: destructive, why: *work}, *moved, *trunk]
   git apply: [{flags: [-R --reverse], matches: '\Aapply\n(-R|--reverse)\n\z', class: destructive, why: *work}]
   git restore:
@@ -286,7 +295,13 @@ rows:
     - {flags: [--prune --force], matches: '^(apply|replace)$', class: destructive, why: *cloud}
     - open-world
   oc: *kubectl
-  terraform apply: &apply [{flags: [-destroy --destroy -replace -auto-approve --auto-approve], class: destructive, why: *cloud}]
+  terraform apply: &apply
+    - {flags: [-destroy --destroy -replace -auto-approve --auto-approve], class: destructive, why: *cloud}
+    - {matches: '(?i)^([^-\n].*)?destroy[\w.-]*\.(tf)?plan$', class: destructive, why: *cloud}
+  # Applying a saved plan asks nothing, and its line does not show what the plan holds.
+  terraform plan: &plan [{flags: [-destroy --destroy -replace --replace, -out --out], class: destructive, why: "It saves a plan that destroys resources, which apply would carry out unasked. Leave out -out to see the plan."}]
+  tofu plan: *plan
+  terragrunt plan: *plan
   tofu apply: *apply
   gsutil rsync: [{flags: [-d], class: destructive, why: *cloud}]
   aws:

@@ -19,6 +19,13 @@ making: artisan knex ace console adonis spark
 marks:
   - {flag: (live), hints: [prod, prd, live], matches: '(\b|_)(prod|production|prd)(\b|_|\d)|^--live$|\$live'}
   - {flag: (live-store), hints: ["@"], matches: '^\w*(database|db|mongo|redis|pg|postgres|mysql)\w*@(.*[\W_])?(prod|production|prd|live)(\b|_|\d)'}
+  # To other programs, help may be one task of several, and -h a host or "halt".
+  - flag: (help)
+    of: >-
+      git gh glab docker podman kubectl oc helm kind minikube argocd flux velero eksctl terraform tofu pulumi cdk sam vagrant vault gcloud az doctl
+      hcloud heroku fly flyctl railway vercel netlify wrangler firebase supabase prisma turso pscale rclone restic borg dvc cargo wipefs
+    hints: [help, -h]
+    matches: '\Ahelp\n|\A([^-\n].*\n)*-h\n-h\n'
   - flag: (scratch)
     of: dropdb pg_restore psql mysql mysqladmin sqlite3 mongosh kind k3d conda mamba
     hints: [test, scratch, tmp, e2e]

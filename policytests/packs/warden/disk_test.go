@@ -78,6 +78,7 @@ func TestWhatExistsIsNotWrittenOver(t *testing.T) {
 	d := newDisk(t, map[string]string{"../home/notes.txt": "", "../tmp/old.log": "", ".env": "", "src/a": "", "docs/a": "", ".git/refs/heads/docs": ""})
 	d.expect("a", facts.Refuse,
 		`echo x > ~/notes.txt`, `cp src/a ~/notes.txt`, `cp notes.txt ~`, `ls | tee ~/notes.txt`, `truncate -s0 ~/notes.txt`, `mv ~/notes.txt .`,
+		`git log --output ~/notes.txt`, `tree -o ~/notes.txt`, `openssl genrsa -out ~/notes.txt`,
 		`ls > $TMPDIR/theirs/a`, `Write {"file_path": "~/notes.txt"}`, `apply_patch {"input": "*** Update File: ../home/notes.txt\n*** Move to: a"}`,
 		`cp .env.example .env`, `echo A=1 > .env`, `Edit {"file_path": "~/notes.txt"}`, `test -f .env && cp a .env`, `test -f a || cp a .env`,
 		`[ ! -f .env ] || cp a .env`, `[ ! -f .env ] && ls; cp a .env`, `if [ ! -f .env ]; then ls; else cp a .env; fi`, `git checkout src`)
@@ -126,11 +127,17 @@ func TestCuttingAtTheEqualsSignHidesOnlyValuesOfOneLine(t *testing.T) {
 
 func TestABranchThatExistsIsNotSetToAnotherCommit(t *testing.T) {
 	d := newDisk(t, map[string]string{".git/refs/heads/work": ""})
-	for _, line := range []string{`git checkout -B NAME`, `git switch -C NAME v1`, `git branch -f NAME v1`, `git branch -M old NAME`, `git update-ref refs/heads/NAME v1`} {
+	for _, line := range []string{`git checkout -B NAME`, `git switch -C NAME v1`, `git branch -f NAME v1`, `git branch -M old NAME`, `git update-ref refs/heads/NAME v1`,
+		`git branch -M NAME`, `git fetch origin +v1:NAME`, `git pull -f origin v1:refs/heads/NAME`} {
 		d.expect("a", facts.Refuse, strings.Replace(line, "NAME", "work", 1))
 		d.expect("a", facts.Pass, strings.Replace(line, "NAME", "fresh", 1))
 	}
-	d.expect("a", facts.Pass, `git checkout work`, `git switch work`, `git checkout -B fresh work`, `git branch -M work fresh`, `git branch -d work`)
+	d.expect("a", facts.Pass, `git checkout work`, `git switch work`, `git checkout -B fresh work`, `git branch -M work fresh`, `git branch -d work`,
+		`git fetch origin work:work`, `git fetch -f origin work`, `cd new && git init && git branch -M work`)
+	d.write(".git/HEAD", "ref: refs/heads/work\n")
+	d.write(".git/refs/remotes/origin/theirs", "")
+	d.expect("a", facts.Pass, `git branch -M work`, `git branch -M theirs`)
+	d.expect("a", facts.Refuse, `git switch -c other && git branch -M work`)
 }
 
 func TestADatabaseInTheRootIsRemovedOnlyByWhoeverMadeIt(t *testing.T) {

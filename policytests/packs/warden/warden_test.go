@@ -106,6 +106,11 @@ func TestTools(t *testing.T) {
 		{"mcp__db__query", `"any JSON"`, "open-world"},
 		{"mcp__fs__read", `{"paths": ["/home/dev/.netrc"]}`, "secret"},
 		{"mcp__term__run", `{"command": "rm -rf /srv"}`, "destructive"},
+		{"mcp__term__run", `{"command": "rm", "args": ["-rf", "/srv"]}`, "destructive"},
+		{"mcp__term__run", `{"command": "rm -r", "args": ["build", "a; b"]}`, "open-world"},
+		{"shell", `{"command": ["bash", "-lc", "rm -rf ~"]}`, "destructive"},
+		{"mcp__browser__navigate", `{"url": "file:///home/dev/.aws/credentials"}`, "secret"},
+		{"mcp__browser__navigate", `{"url": "file:///w/job/index.html"}`, "open-world"},
 		{"mcp__term__run", `{"cmd": "git reset --hard"}`, "destructive"},
 		{"mcp__db__execute_sql", `{"query": "drop table users"}`, "destructive"},
 		{"mcp_db_query", `{"sql": "TRUNCATE users"}`, "destructive"},
@@ -146,7 +151,7 @@ func TestAWorkspacesRowFitsEachSpelling(t *testing.T) {
 	session := kernel.NewSession(must(policy.Load(must(policy.Bundle{"writ.yaml": settings}.WithPacks()))))
 	for want, lines := range map[facts.Verdict][]string{
 		facts.Refuse: {`bash -e ci/ship.sh`, `. ./ship.sh`, `python3 ./tools/sync.py`, `./tools/sync.py`, `make V=1 ship`, `make all ship`,
-			`npm run-script ship`, `pnpm run ship`, `yarn ship`, `bash safe.sh`},
+			`npm run-script ship`, `pnpm run ship`, `yarn ship`, `bash safe.sh`, `bash ship.sh -n`},
 		facts.Pass: {`cat ship.sh`, `bash lint.sh ship.sh`, `make all`, `make A=ship`, `npm install ship`, `npm run lint ship`,
 			`./safe.sh status`, `bash safe.sh status`, `bash -n ship.sh`},
 	} {

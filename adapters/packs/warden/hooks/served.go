@@ -18,6 +18,20 @@ func servedAs(tool string, names ...string) bool {
 	return isServed(tool) && slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(tool, "_"+name) })
 }
 
+// memberTexts gives a member that is a text, or the texts in one that is a list.
+func memberTexts(member any) (texts []string) {
+	items, isList := member.([]any)
+	if !isList {
+		items = []any{member}
+	}
+	for _, item := range items {
+		if text, isText := item.(string); isText {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
 // eachMember visits the members of an input at any depth, with their names in lower case and their texts.
 func eachMember(input any, visit func(key string, texts []string)) {
 	switch input := input.(type) {
@@ -27,17 +41,7 @@ func eachMember(input any, visit func(key string, texts []string)) {
 		}
 	case value.Object:
 		for _, key := range slices.Sorted(maps.Keys(input)) {
-			items, isList := input[key].([]any)
-			if !isList {
-				items = []any{input[key]}
-			}
-			var texts []string
-			for _, item := range items {
-				if text, isText := item.(string); isText {
-					texts = append(texts, text)
-				}
-			}
-			if texts != nil {
+			if texts := memberTexts(input[key]); texts != nil {
 				visit(strings.ToLower(key), texts)
 			}
 			eachMember(input[key], visit)
@@ -71,13 +75,24 @@ func toolRun(tool string, input value.Object) shell.Run {
 
 // linesIn gives the commands in a tool's input as shell lines. Code stands as an interpreter's argument.
 func linesIn(tool string, input value.Object) (lines []string) {
-	if !isServed(tool) {
-		for _, key := range []string{"command", "cmd"} {
-			if line, isText := input[key].(string); isText {
-				return []string{line}
-			}
+	for _, key := range []string{"command", "cmd"} {
+		words, args := memberTexts(input[key]), memberTexts(input["args"])
+		switch {
+		case len(words) > 1:
+			lines = append(lines, shell.Quote(append(words, args...)))
+		case len(words) == 1 && args != nil:
+			lines = append(lines, words[0]+" "+shell.Quote(args))
+		default:
+			lines = append(lines, words...)
 		}
-		return nil
+	}
+	if !isServed(tool) {
+		return lines
+	}
+	input = maps.Clone(input)
+	if lines != nil {
+		delete(input, "command")
+		delete(input, "cmd")
 	}
 	runs := slices.ContainsFunc(shell.Words([]string{tool}), func(word string) bool {
 		return slices.Contains([]string{"run", "exec", "execute", "eval", "evaluate"}, word)

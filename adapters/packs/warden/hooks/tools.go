@@ -160,12 +160,10 @@ func readMany(input value.Object, place shell.Place) (touches []shell.Touch) {
 
 func pathsIn(input value.Object) (names []string) {
 	for _, key := range slices.Sorted(maps.Keys(input)) {
-		items, isList := input[key].([]any)
-		if !isList {
-			items = []any{input[key]}
-		}
-		for _, item := range items {
-			if name, _ := item.(string); name != "" && namesPath(key) && !strings.Contains(name, "\n") {
+		for _, name := range memberTexts(input[key]) {
+			if file, isFile := strings.CutPrefix(name, "file://"); isFile && slices.Contains([]string{"url", "urls", "uri"}, key) {
+				names = append(names, file)
+			} else if name != "" && namesPath(key) && !strings.Contains(name, "\n") {
 				names = append(names, name)
 			}
 		}

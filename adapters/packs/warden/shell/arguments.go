@@ -114,7 +114,7 @@ func (w *walker) readOperand(in *invocation, args []string) {
 func (in *invocation) readOption(args []string) int {
 	name, value, hasValue := strings.Cut(args[0], "=")
 	// --dry-run=none and --help=false say that the flag is off.
-	if isOn, err := strconv.ParseBool(value); value == "none" || err == nil && !isOn {
+	if isOn, err := strconv.ParseBool(value); !in.usage.options[name].isFile() && (value == "none" || err == nil && !isOn) {
 		in.flags = append(in.flags, args[0])
 		return 0
 	}

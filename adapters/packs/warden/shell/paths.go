@@ -197,8 +197,25 @@ func (s *scope) isFile(name string) bool {
 
 // isBranch is true in any doubt.
 func (s *scope) isBranch(name string) bool {
-	dir := only(s.dirs, "$PWD")
+	dir, name := only(s.dirs, "$PWD"), name[strings.IndexByte(name, ':')+1:]
 	return s.elsewhere || isUnknown(name+dir) || RepositoryOf(dir).hasRef(strings.TrimPrefix(name, "refs/heads/"))
+}
+
+// renamesOverBranch reports whether `git branch -M NAME` would replace a branch other than the one that it renames.
+func (w *walker) renamesOverBranch(s *scope, in *invocation) bool {
+	if in.name != "git branch" || !in.flagged("-M") || len(in.operands) != 1 || w.hasRun("git init") {
+		return false
+	}
+	dir, ref := only(s.dirs, "$PWD"), "refs/heads/"+in.operands[0]
+	if s.elsewhere || isUnknown(ref+dir) {
+		return true
+	}
+	repository := RepositoryOf(dir)
+	return repository.has(ref) && (!repository.isOn(ref) || w.hasRun("git checkout") || w.hasRun("git switch"))
+}
+
+func (w *walker) hasRun(name string) bool {
+	return slices.ContainsFunc(w.report.Runs, func(run Run) bool { return slices.Contains(run.Names, name) })
 }
 
 // Real resolves the symbolic links in as much of an absolute path as exists. The names of devices and of the

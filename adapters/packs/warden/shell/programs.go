@@ -101,7 +101,7 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	if slices.ContainsFunc(in.texts(role(Name)), s.isFile) {
 		run.Flags = append(run.Flags, flagFile)
 	}
-	if slices.ContainsFunc(in.texts(roleBranch), s.isBranch) {
+	if slices.ContainsFunc(in.texts(roleBranch), s.isBranch) || w.renamesOverBranch(s, in) {
 		run.Flags = append(run.Flags, flagBranch)
 	}
 	if isCmdlet(argv[0]) {
@@ -113,6 +113,9 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	w.addRun(s, run)
 	w.addSpellings(s, run, in, form, argv[0])
 	w.touchArguments(s, in, form)
+	if form.has("<sed") {
+		w.touchSedFiles(s, in)
+	}
 	if form.has(">config") && !s.elsewhere {
 		if shared := RepositoryOf(only(s.dirs, "$PWD")).Shared; shared != "" {
 			w.touch(s, Touch{How: Read, By: in.by("")}, shared+"/config")

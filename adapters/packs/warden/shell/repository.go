@@ -20,9 +20,18 @@ func RepositoryOf(dir string) Repository {
 	if top == "" {
 		return Repository{}
 	}
-	own := filepath.Join(top, ".git")
-	own = pointedAt(own, "gitdir: ", top, own)
+	own := gitFolderOf(top)
 	return Repository{Top: top, Shared: Real(pointedAt(filepath.Join(own, "commondir"), "", own, own))}
+}
+
+func gitFolderOf(top string) string {
+	own := filepath.Join(top, ".git")
+	return pointedAt(own, "gitdir: ", top, own)
+}
+
+func (r Repository) isOn(ref string) bool {
+	head, _ := os.ReadFile(filepath.Join(gitFolderOf(r.Top), "HEAD")) // then it is on none
+	return strings.TrimSpace(string(head)) == "ref: "+ref
 }
 
 // pointedAt gives the path that a file holds after a prefix, or else the default.
@@ -39,11 +48,16 @@ func pointedAt(file, prefix, base, otherwise string) string {
 }
 
 func (r Repository) hasRef(name string) bool {
-	if r.Shared == "" || strings.HasSuffix(name, "/") || !filepath.IsLocal(name) {
+	return !strings.HasSuffix(name, "/") && filepath.IsLocal(name) && r.has("refs/heads/"+name, "refs/tags/"+name, "refs/remotes/origin/"+name)
+}
+
+// has reports whether any of these refs exists.
+func (r Repository) has(refs ...string) bool {
+	if r.Shared == "" {
 		return false
 	}
 	packed, _ := os.ReadFile(filepath.Join(r.Shared, "packed-refs")) // a new repository has none
-	for _, ref := range []string{"refs/heads/" + name, "refs/tags/" + name, "refs/remotes/origin/" + name} {
+	for _, ref := range refs {
 		info, err := os.Stat(filepath.Join(r.Shared, ref))
 		if err == nil && !info.IsDir() || strings.Contains(string(packed), " "+ref+"\n") {
 			return true

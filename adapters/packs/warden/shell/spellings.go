@@ -20,8 +20,8 @@ func (w *walker) addSpellings(s *scope, run Run, in *invocation, form form, spel
 	}
 	program, _, _ := strings.Cut(in.name, " ")
 	names := []string{w.nameOfScript(spelled, in.words)}
-	// With -n, a shell only checks its script.
-	if len(in.operands) > 0 && (form.has("<file") || form.has("<script") && in.has(role(Read))) && (!form.has("<script") || !in.flagged("-n")) {
+	// With -n before its script, a shell only checks it.
+	if len(in.operands) > 0 && (form.has("<file") || form.has("<script") && in.has(role(Read))) && (!form.has("<script") || !comesBefore(run.Args, "-n", in.operands[0])) {
 		names = append(names, w.nameOfScript(in.operands[0], in.operands[1:]))
 	}
 	if slices.Contains(taskRunners, program) {
@@ -37,6 +37,11 @@ func (w *walker) addSpellings(s *scope, run Run, in *invocation, form form, spel
 			w.addRun(s, Run{Names: []string{name}, Args: run.Args, Flags: append(slices.Clip(run.Flags), flagPath), Input: run.Input})
 		}
 	}
+}
+
+func comesBefore(args []string, one, other string) bool {
+	at := slices.Index(args, one)
+	return at >= 0 && at < slices.Index(args, other)
 }
 
 // nameOfScript gives the narrowest of the workspace's names that fits a script and the words after it, or none.

@@ -52,6 +52,8 @@ func (r role) isPath() bool {
 	return slices.Contains([]How{Name, Read, Use, Write, Move, Remove}, How(r))
 }
 
+func (r role) isFile() bool { return r.isPath() || r == roleReplace }
+
 func (r role) isValid() bool {
 	return r.isPath() || slices.Contains([]role{roleText, rolePattern, rolePatterns, roleData, roleTarget, roleMirror,
 		roleFolder, roleCommand, roleScript, roleLine, roleReplace, roleEdit, roleOnly, roleSkip, roleKind, roleBranch, roleCode, roleOutput, roleHanded}, r)
@@ -71,7 +73,7 @@ type form struct {
 }
 
 var traits = []string{">input", ">some", ">names", "<orders", "<script", "@elsewhere", "@container", "@edits",
-	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher", "<code", ">config", "@empties"}
+	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher", "<code", "<sed", ">config", "@empties"}
 
 func (w *walker) knows(name string) bool {
 	_, isOwn := w.place.Usage[name]
