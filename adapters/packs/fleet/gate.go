@@ -23,8 +23,9 @@ type gateRun struct {
 	settings         settings
 	task, agent, log string
 	work             git.Repo
-	// base is where the work began.
-	base string
+	// base is where the work began. A loop has seen that itself; otherwise it is the word of whoever added the task.
+	base        string
+	isLoopsBase bool
 	// earlier is the blockers' work, which this work must have.
 	earlier []earlier
 }
@@ -32,7 +33,7 @@ type gateRun struct {
 func (m Machine) gateRunOf(s *kernel.Session, task *facts.Record, agent string) (*gateRun, error) {
 	own, err := settingsOf(s)
 	run := &gateRun{Machine: m, settings: own, task: task.Key, agent: agent, log: m.gateLogOf(task.Key), base: baseOf(task)}
-	run.work.Dir = text(task, "worktree")
+	run.work.Dir, run.isLoopsBase = text(task, "worktree"), text(task, "base") != ""
 	if _, err := os.Stat(run.work.Dir); err != nil && task.State != "spawned" {
 		run.work.Dir = ""
 	}
@@ -99,6 +100,9 @@ func (g *gateRun) observe(ctx context.Context, seen value.Object) error {
 	}
 	defer func() { _ = os.RemoveAll(checkout) }() // what stays is the system's to clear
 	if err := g.work.CloneAt(ctx, commit, checkout); err != nil {
+		return err
+	}
+	if g.base, err = g.beginning(ctx); err != nil {
 		return err
 	}
 	if err := g.observeChanges(ctx, git.Repo{Dir: checkout}, folders.Prefix, commit, seen); err != nil {
