@@ -128,7 +128,8 @@ func TestBatchesHoldEachSelectedEntryOnceAtItsPosition(t *testing.T) {
 					batch, err := journalSource{j.Journal, Filter{Filter: f}}.batch(s, from)
 					kt.Must(t, err)
 					for _, item := range batch.Items {
-						if got = append(got, item.Seq); item.Position != positionAt(item.Seq) {
+						got = append(got, item.Seq)
+						if item.Position != positionAt(item.Seq) {
 							t.Fatalf("%+v: entry %d comes at %v", f, item.Seq, item.Position)
 						}
 					}
