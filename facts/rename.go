@@ -14,6 +14,9 @@ func (l *Layout) state(name string) string { return cmp.Or(l.RenamedStates[name]
 // ActionOf is today's name for the action of one of the record's entries.
 func (r *Record) ActionOf(e *Entry) string { return r.register.layout().action(e.Action) }
 
+// StateOf is the state in which one of the record's entries left it, under today's name.
+func (r *Record) StateOf(e *Entry) string { return r.register.layout().state(e.State) }
+
 // FormerDigests lists the digests that a transition's content had under each earlier name of its action.
 func (s *Fold) FormerDigests(t *Transition) (digests []string) {
 	for former, today := range s.register(t.Register).layout().RenamedActions {

@@ -79,24 +79,34 @@ func (r *Register) fieldsShape() *shape.Shape {
 func (r *Register) findOwnFields() {
 	for _, gated := range r.Actions {
 		for _, gate := range gated.Evidence {
-			var own, others []string
 			for _, a := range r.Actions {
 				if a != gated {
 					gate.setBefore = append(gate.setBefore, a.Sets...)
-				}
-				if gate.Register == r.Name && slices.Contains(gate.Actions, a.Name) {
-					own = append(own, a.Sets...)
-				} else {
-					others = append(others, a.Sets...)
 				}
 			}
 			gate.setBefore = slices.DeleteFunc(gate.setBefore, func(field string) bool {
 				isConstant := len(gated.Body.Members[field].Known()) == 1
 				return isConstant || !slices.Contains(gated.Sets, field)
 			})
-			gate.OwnFields = slices.DeleteFunc(own, func(field string) bool { return slices.Contains(others, field) })
+			gate.Elsewhere = gate.Register != r.Name || gate.Key != nil
+			if gate.Register == r.Name {
+				gate.OwnFields = r.SetOnlyBy(gate.Actions)
+			}
 		}
 	}
+}
+
+// SetOnlyBy lists the fields that some actions set, and no other does.
+func (r *Register) SetOnlyBy(actions []string) []string {
+	var own, others []string
+	for _, a := range r.Actions {
+		if slices.Contains(actions, a.Name) {
+			own = append(own, a.Sets...)
+		} else {
+			others = append(others, a.Sets...)
+		}
+	}
+	return slices.DeleteFunc(own, func(field string) bool { return slices.Contains(others, field) })
 }
 
 func readRule(source item, s scope) *Rule {

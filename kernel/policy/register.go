@@ -97,6 +97,9 @@ const (
 	AdmitSender  = "sender"
 	// AdmitNamesakes takes ci/test and ci/deploy for two actors.
 	AdmitNamesakes = "namesakes"
+	// These count evidence on another record, though that has since changed its fields or its state.
+	AdmitLaterEdits  = "later_edits"
+	AdmitLaterStates = "later_states"
 )
 
 // Evidence is an evidence gate.
@@ -111,6 +114,8 @@ type Evidence struct {
 	Signed                     bool
 	ResetBy                    []string
 	WithdrawnBy                string
+	// Elsewhere says that the evidence may lie on another record.
+	Elsewhere bool
 	// OwnFields lists the fields of the gated register that only Actions set.
 	OwnFields []string
 	// setBefore lists the fields that the gated action sets as its sender likes, and some other action too.

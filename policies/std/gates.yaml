@@ -14,7 +14,13 @@ let:
   # For each of those rules, the authors whom it does not admit. `ann/bot` makes `ann` an author, and `ann/aide` acts for her,
   # so only the first part of a name matters. To set a field that only the gate's evidence sets is to give evidence.
   editors: at_stake.map(rule, writers.filter(w, w.created || !(w.action in rule.actions) || w.fields.exists(field, !(field in rule.own_fields))))
-  authors: "at_stake.transformList(i, rule, 'authors' in rule.admit ? [] : editors[i].map(w, nfc[w.actor].split('/')[0]))"
+  # Evidence may lie on an `other` record, whose authors count as well. To create that by giving the evidence is not to write it.
+  other_authors: >-
+    at_stake.map(rule, rule.other == null || 'authors' in rule.admit ? [] :
+    ((rule.other.created_by in rule.actions ? [] : [rule.other.creator]) +
+    rule.other.edits.filter(w, !(w.action in rule.actions) || w.fields.exists(field, !(field in rule.other.own_fields))).map(w, w.actor))
+    .map(name, nfc[name].split('/')[0]))
+  authors: "at_stake.transformList(i, rule, 'authors' in rule.admit ? [] : editors[i].map(w, nfc[w.actor].split('/')[0]) + other_authors[i])"
   # Owners act only by their keys, and a link that was made in error must not leave their quorum short for good.
   by_keys: gate.role == 'owner' && 'namesakes' in gate.admit
 
@@ -33,6 +39,13 @@ let:
   # the record changes nothing that anyone has seen.
   rewritten: "gate.reset_by != null || size(record.last) == 0 ? [] : observed.rewrites.filter(field, field in gate.approved_fields)"
   reset: math.greatest([0] + resets)
+  # Evidence on another record is for that record as it stood. Further evidence may move it on, and set the evidence's own fields.
+  other_edited: >-
+    gate.other == null || 'later_edits' in gate.admit ? 0 : math.greatest([0] + gate.other.changes.map(c, !(c.action in gate.actions) ? [c.seq] :
+    gate.other.edits.filter(w, w.action == c.action).map(w, w.fields.filter(field, !(field in gate.other.own_fields))
+    .map(field, gate.other.set_by[?field].orValue(c.seq))).flatten()).flatten())
+  other_moved: >-
+    gate.other == null || 'later_states' in gate.admit ? 0 : math.greatest([0] + gate.other.moves.filter(m, !(m.action in gate.actions)).map(m, m.seq))
   withdrawals: gate.withdrawals[reset]
   # Each candidate, with the first reason for which it does not count, or ''. A `flaw` is a reason that lies in who gave it.
   weighed: >-
@@ -41,6 +54,7 @@ let:
     gate.signed && !c.signed ? 'is unsigned' :
     !('sender' in gate.admit) && (name.startsWith(own_name) || own_name.startsWith(name) ||
       person == own_person && !('namesakes' in gate.admit)) ? "is the sender's own" :
+    person in other_authors[0] ? 'is from an author of ' + gate.other.name :
     person in authors[0] ? (c.actor == observed.creator ? "is the record's creator's own" : "is an author's own") :
     excluded.exists(other, name.startsWith(other) || other.startsWith(name) && !('namesakes' in gate.admit))
       ? (name == own_name ? "is the sender's own" : 'is from an excluded actor') :
@@ -62,9 +76,14 @@ let:
       ? 'was signed by a login that did not bring the role ' + gate.role : '', {
     'seq': c.seq, 'actor': nfc[c.actor], 'person': person, 'aliases': aliases, 'voice': 'namesakes' in gate.admit ? nfc[c.actor] : person,
     'intrudes': gate.reset_by == null && gate.own_fields.exists(field, flaw != '' &&
-      (observed.set_by[?field].orValue(0) == c.seq || field in c.body && c.body[field] == null)), 'why':
+      (observed.set_by[?field].orValue(0) == c.seq || field in c.body && c.body[field] == null)) ||
+      gate.other != null && !('later_edits' in gate.admit) && gate.other.own_fields.exists(field,
+      (gate.other.set_by[?field].orValue(0) == c.seq || field in c.body && c.body[field] == null) && (flaw != '' || !c.matches)), 'why':
     c.seq <= reset ? 'was given before the edit or use in entry ' + string(math.greatest([reset] + edits)) :
-    size(rewritten) > 0 ? 'was given for another ' + rewritten[0] + ' than this transition sets' :
+    c.seq < other_edited ? 'was given before the edit in entry ' + string(other_edited) :
+    c.seq < other_moved ? 'was given before ' + gate.other.name + ' became ' + gate.other.state :
+    gate.reset_by == null && gate.other == null && c.returned > 0 ? 'was given before the record started over in entry ' + string(c.returned) :
+    size(rewritten) > 0 ? 'does not cover the field ' + rewritten[0] + ', which this transition changes' :
     gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
     flaw != '' ? flaw :
     withdrawals.exists(w, w.seq > c.seq && ('namesakes' in gate.admit ? nfc[w.actor] == nfc[c.actor] : nfc[w.actor].split('/')[0] == person)) ? 'was withdrawn' :
@@ -84,7 +103,7 @@ evidence:
   met_by: counting
   message: >-
     {{ input.action }} needs {{ gate.actions.join(' or ') }} from {{ gate.count }} {{ gate.role != null ? gate.role : 'actor' }}{{
-    gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}{{
+    gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}{{ gate.other == null ? '' : ' on ' + gate.other.name }}{{
     near_misses.slice(math.greatest(0, size(near_misses) - 10), size(near_misses))
     .map(c, '; entry ' + string(c.seq) + ' by ' + c.actor + ' ' + (c.why != '' ? c.why :
     c.seq < intrusion ? 'was given before the edit in entry ' + string(intrusion) : 'is from an account that has counted under another name')).join() }}

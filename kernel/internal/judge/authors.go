@@ -26,21 +26,29 @@ func (j *Judge) writersSeen(r *facts.Record, t *facts.Transition) ([]any, error)
 			edits = append(slices.Clip(edits), facts.Edit{Actor: t.Actor, Action: t.Action, Fields: changed})
 		}
 	}
-	for _, e := range edits {
-		writers = append(writers, value.Object{"actor": e.Actor, "created": false, "action": e.Action, "fields": cel.Texts(e.Fields)})
+	return append(writers, editsSeen(edits)...), nil
+}
+
+func editsSeen(edits []facts.Edit) []any {
+	seen := make([]any, len(edits))
+	for i, e := range edits {
+		seen[i] = value.Object{"actor": e.Actor, "created": false, "action": e.Action, "fields": cel.Texts(e.Fields)}
 	}
-	return writers, nil
+	return seen
 }
 
 // withTerms adds what a rule or a gate declares about authors. The step is nil for one that is not the register's own.
 func (j *Judge) withTerms(seen value.Object, step *policy.Step) (_ value.Object, err error) {
 	var admit, actions, ownFields, excluded []string
+	seen["other"] = nil
 	if step != nil {
 		admit = step.Admit
 	}
 	if step != nil && step.Evidence != nil {
 		actions, ownFields = step.Evidence.Actions, step.Evidence.OwnFields
-		excluded, err = j.excludedBy(step.Evidence)
+		if excluded, err = j.excludedBy(step.Evidence); err == nil {
+			seen["other"], err = j.otherSeen(step.Evidence)
+		}
 	}
 	seen["admit"], seen["actions"], seen["own_fields"], seen["exclude"] = cel.Texts(admit), cel.Texts(actions), cel.Texts(ownFields), cel.Texts(excluded)
 	return seen, err

@@ -114,11 +114,10 @@ func (j *Judge) evidenceGate(step *policy.Step) (gate value.Object, err error) {
 			return nil, err
 		}
 	}
-	key, err := j.plainOr(e.Key, "key", "", j.Key)
+	holder, err := j.holderOf(e)
 	if err != nil {
 		return nil, err
 	}
-	holder := j.facts.Record(e.Register, value.Text(key))
 	gate["candidates"] = &evidenceNode{j, e, holder, e.Actions}
 	gate["withdrawals"] = &evidenceNode{j, e, holder, []string{e.WithdrawnBy}}
 	return gate, nil
@@ -140,9 +139,10 @@ func (*evidenceNode) Names() []string { return nil }
 func (n *evidenceNode) Member(seq string) (any, bool) {
 	after, err := strconv.ParseInt(seq, 10, 64)
 	candidates := []any{}
-	for _, entry := range n.entriesAfter(after) {
+	entries := n.entriesAfter(after)
+	for i, entry := range entries {
 		if slices.Contains(n.actions, n.holder.ActionOf(entry)) {
-			candidates = append(candidates, &candidate{Node: n.judge.facts.EntryNode(entry), entry: entry, gate: n.gate, judge: n.judge})
+			candidates = append(candidates, &candidate{Node: n.judge.facts.EntryNode(entry), entry: entry, later: entries[i+1:], of: n})
 		}
 	}
 	return candidates, err == nil
@@ -175,15 +175,18 @@ func (n *evidenceNode) entriesAfter(seq int64) []*facts.Entry {
 type candidate struct {
 	facts.Node
 	entry *facts.Entry
-	gate  *policy.Evidence
-	judge *Judge
+	// later has the entries of its record that follow it.
+	later []*facts.Entry
+	of    *evidenceNode
 	// failure says why its match failed to run, once that has been tried.
 	failure string
 }
 
 func (c *candidate) Member(name string) (any, bool) {
-	j := c.judge
+	j := c.of.judge
 	switch name {
+	case "returned":
+		return c.returned(), true
 	case "by":
 		return j.facts.Record(policy.Actors, c.entry.Actor).Node(), true
 	case "signer":
@@ -196,13 +199,30 @@ func (c *candidate) Member(name string) (any, bool) {
 	return c.Node.Member(name)
 }
 
+// returned is the entry that brought the record back to the state in which the candidate had left it, or 0.
+func (c *candidate) returned() int64 {
+	r, left := c.of.holder, false
+	if r.Since <= c.entry.Seq {
+		return 0
+	}
+	state := r.StateOf(c.entry)
+	for _, e := range c.later {
+		if r.StateOf(e) != state {
+			left = true
+		} else if left {
+			return e.Seq
+		}
+	}
+	return 0
+}
+
 func (c *candidate) match() (bool, error) {
-	j := c.judge
-	if c.gate.Match == nil {
+	j := c.of.judge
+	if c.of.gate.Match == nil {
 		return true, nil
 	}
 	j.evidence = c.Node
-	matches, err := j.holds(c.gate.Match)
+	matches, err := j.holds(c.of.gate.Match)
 	switch {
 	case err == nil:
 		return matches, nil

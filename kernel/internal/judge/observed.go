@@ -45,17 +45,13 @@ func (n *observedNode) Member(name string) (any, bool) {
 	case "rewrites":
 		return cel.Texts(j.record.Changes(j.Body, j.plan.Action.Sets)), true
 	case "set_by":
-		setBy := value.Object{}
-		for field, seq := range j.record.SetBy {
-			setBy[field] = seq
-		}
-		return setBy, true
+		return setBySeen(j.record), true
 	case "nfc":
 		return nfcNode{}, true
 	case "former_digests":
 		return cel.Texts(j.facts.FormerDigests(&j.Transition)), true
 	case "changes":
-		return j.changesSeen(), true
+		return changesSeen(j.record), true
 	}
 	return j.observeAuthority(name)
 }
@@ -96,16 +92,24 @@ func (j *Judge) earlierSeen() (any, error) {
 	return value.Object{"seq": e.Seq, "same": same}, nil
 }
 
+func setBySeen(r *facts.Record) value.Object {
+	setBy := value.Object{}
+	for field, seq := range r.SetBy {
+		setBy[field] = seq
+	}
+	return setBy
+}
+
 // changesSeen lists the latest entry at which each action changed the fields. A purge changes them too.
-func (j *Judge) changesSeen() []any {
+func changesSeen(r *facts.Record) []any {
 	changes := []any{}
 	add := func(action string, seq int64) {
 		if seq > 0 {
 			changes = append(changes, value.Object{"action": action, "seq": seq})
 		}
 	}
-	add("", j.record.Purged)
-	for _, last := range j.record.Last {
+	add("", r.Purged)
+	for _, last := range r.Last {
 		add(last.Action, last.Changed)
 	}
 	return changes

@@ -79,7 +79,7 @@ tests:
   - name: the gated action cannot swap what was approved
     steps:
       - *approve
-      - {<<: *merge, action: merge_as_approved, body: {commit: b}, expect: refuse, by: [as-approved], message: was given for another commit}
+      - {<<: *merge, action: merge_as_approved, body: {commit: b}, expect: refuse, by: [as-approved], message: does not cover the field commit}
       - {<<: *merge, action: merge_as_approved, body: {commit: a, note: x}}
       - *approve
       - {<<: *merge, action: merge_as_approved, body: {note: y}}
@@ -104,7 +104,7 @@ tests:
     steps:
       - {key: c2, action: open, actor: ann}
       - {<<: *approve, key: c2}
-      - {<<: *merge, key: c2, action: merge_as_approved, body: {commit: b}, expect: refuse, by: [as-approved], message: was given for another commit}
+      - {<<: *merge, key: c2, action: merge_as_approved, body: {commit: b}, expect: refuse, by: [as-approved], message: does not cover the field commit}
 
   - name: an approval that does not count resets those before it, if it changes one of the evidence's own fields
     steps:

@@ -167,7 +167,11 @@ func (w *page) rules(r *policy.Register) (rows [][]string) {
 			if !e.Signed {
 				unsigned = "signed or not"
 			}
-			add(&e.Rule, []string{a.Name}, phrases("", list(e.Actions)+" from "+cmp.Or(expr(e.Count), "1")+" distinct actors",
+			actors := "1 actor"
+			if count := expr(e.Count); count != "" {
+				actors = count + " distinct actors"
+			}
+			add(&e.Rule, []string{a.Name}, phrases("", list(e.Actions)+" from "+actors,
 				"in ", elsewhere, "of the key ", expr(e.Key), "role ", code(template(e.Role)),
 				"within ", reports.Span(e.Within), "matching ", expr(e.Match), "", unsigned, "excluding ", expr(e.Exclude),
 				"reset by ", list(e.ResetBy), "withdrawn by ", code(e.WithdrawnBy)))

@@ -165,18 +165,23 @@ func (p place) sameGate(was, is *gate) {
 
 // admitted is whom a gate admits. Under std's interface 1, `exclude` took the place of the authors and the sender.
 func admitted(of *policy.Policy, g *gate) []string {
-	switch {
-	case of.Interface() != 1 || g.evidence == nil:
+	if of.Interface() != 1 || g.evidence == nil {
 		return g.Admit
-	case g.evidence.Exclude != nil:
-		return []string{policy.AdmitAuthors, policy.AdmitSender, policy.AdmitNamesakes}
 	}
-	return []string{policy.AdmitNamesakes}
+	admit := []string{policy.AdmitNamesakes}
+	if g.evidence.Exclude != nil {
+		admit = append(admit, policy.AdmitAuthors, policy.AdmitSender)
+	}
+	if g.evidence.Elsewhere {
+		admit = append(admit, policy.AdmitLaterEdits, policy.AdmitLaterStates)
+	}
+	return admit
 }
 
 func (p place) admits(name string, was, is []string) {
 	for _, who := range [][2]string{
 		{policy.AdmitAuthors, "the record's authors"}, {policy.AdmitSender, "the sender"}, {policy.AdmitNamesakes, "names with one first part as several actors"},
+		{policy.AdmitLaterEdits, "evidence on a record that was edited since"}, {policy.AdmitLaterStates, "evidence on a record that has changed its state since"},
 	} {
 		switch before, now := slices.Contains(was, who[0]), slices.Contains(is, who[0]); {
 		case now && !before:
