@@ -107,7 +107,7 @@ func (in *inboxReader) answered() (passed, refused []answered) {
 			continue
 		}
 		item := answered{e.Seq, e.Register, e.Key, again.Action, e.Body, given[len(given)-1]}
-		if d.Effect == facts.Pass && in.session.Judge(again).Verdict == facts.Pass {
+		if d.Effect == facts.Pass && in.toSendAgain(e, again) {
 			passed = append(passed, item)
 		} else if d.Effect == facts.Refuse && set.Now.Sub(item.Answer.At) < refusalShown && in.stands(record) {
 			refused = append(refused, item)
@@ -116,6 +116,11 @@ func (in *inboxReader) answered() (passed, refused []answered) {
 	slices.SortFunc(passed, func(a, b answered) int { return cmp.Compare(a.Seq, b.Seq) })
 	slices.SortFunc(refused, func(a, b answered) int { return cmp.Compare(b.Answer.Seq, a.Answer.Seq) })
 	return passed, refused
+}
+
+func (in *inboxReader) toSendAgain(held *facts.Entry, again kernel.Transition) bool {
+	now := in.session.Judge(again)
+	return now.Verdict == facts.Pass || authority.Outgrown(in.session, held, &now)
 }
 
 func (in *inboxReader) stands(decree *facts.Record) bool {

@@ -39,7 +39,7 @@ func (r *replay) enter(e *facts.Entry, again *replayed) error {
 			return err
 		}
 	}
-	purgeToCome := len(r.erased.bodies) > 0
+	purgeToCome := len(r.erased.bodies)+len(r.erased.messages) > 0
 	ruling, err := r.judgeAgain(again, purgeToCome)
 	var wrong wrongVerdict
 	switch {

@@ -130,6 +130,29 @@ func (d Decree) checkKey(s *kernel.Session) (err error) {
 	return err
 }
 
+// Outgrown reports whether a hold was passed, and would now be held for something that its answer was not shown.
+// Answering it again would not help: its sender must send it again, for a hold that says what stands now.
+func Outgrown(s *kernel.Session, e *facts.Entry, now *kernel.Decision) bool {
+	if e.Erased || now.Verdict != facts.Hold || !objectsAnew(e.Findings, now.Findings) {
+		return false
+	}
+	record := s.Facts().Record(kernel.Decrees, answerName(e.Digest()))
+	if record.Fields["held"] != e.Seq || record.Fields["effect"] != string(facts.Pass) {
+		return false
+	}
+	status, err := Status(s, record)
+	return err == nil && !Ended(status)
+}
+
+// objectsAnew reports whether something now stands in the way that was not among the earlier findings.
+func objectsAnew(earlier, now []facts.Finding) bool {
+	return slices.ContainsFunc(now, func(f facts.Finding) bool {
+		return f.Blocks() && !slices.ContainsFunc(earlier, func(was facts.Finding) bool { return was.Rule == f.Rule && was.Message == f.Message })
+	})
+}
+
+func answerName(digest string) string { return "answer/" + digest[:16] }
+
 // AnswerTo is the decree that answers one verdict: of one use, on its digest, naming its findings.
 func AnswerTo(s *kernel.Session, e *facts.Entry, author string, effect facts.Verdict, reason string) (kernel.Transition, error) {
 	return AnswerDraft{Effect: effect, Reason: reason}.to(s, e, author, s.AssumedKey)
@@ -141,7 +164,7 @@ func (a AnswerDraft) to(s *kernel.Session, e *facts.Entry, author, key string) (
 	}
 	digest := e.Digest()
 	d := Decree{
-		Name: "answer/" + digest[:16], Effect: a.Effect, Until: a.Until, Reason: cmp.Or(a.Reason, fmt.Sprintf("the answer to entry %d", e.Seq)),
+		Name: answerName(digest), Effect: a.Effect, Until: a.Until, Reason: cmp.Or(a.Reason, fmt.Sprintf("the answer to entry %d", e.Seq)),
 		Register: e.Register, Key: e.Key, Digest: digest, Lifts: []string{}, Uses: new(int64(1)), Held: e.Seq,
 	}
 	for _, f := range e.Findings {

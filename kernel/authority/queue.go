@@ -121,8 +121,8 @@ func stillHeld(s *kernel.Session, e *facts.Entry) bool {
 		again.After, again.ID = nil, ""
 	}
 	again.Action = s.Policy().ActionToday(e.Register, e.Action)
-	verdict := s.Judge(again).Verdict
-	return verdict == facts.Hold || verdict == facts.Error
+	now := s.Judge(again)
+	return now.Verdict == facts.Hold && !Outgrown(s, e, &now) || now.Verdict == facts.Error
 }
 
 // FindAnswerers completes one of Holds.

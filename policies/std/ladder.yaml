@@ -31,9 +31,12 @@ let:
     f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1}) +
     obstacles.map(d, {'name': d.key, 'rank': rank[?d.fields.rung].orValue(0)})
   # An author lifts no rule on their record, and nobody a gate that excludes them. They may lift a decree, which their rung could as well repeal.
+  # An answer lifts a finding only as its author was shown it, but for the time of sending.
   lifted_by: >-
     demands.map(demand, waivers.filter(w, rank[w.fields.rung] <= demand.rank &&
     w.fields.lifts.exists(name, name in ['all', demand.name]) &&
+    (!has(w.fields.held) || !has(demand.place) || observed.shown[?w.key].optMap(shown, shown.findings.exists(f, f.rule == demand.name &&
+    cel.bind(now, findings[demand.place].message, f.message == now || f.message.split(shown.at) == now.split(input.at)))).orValue(false)) &&
     !(has(demand.place) && cel.bind(person, nfc[w.fields.author].split('/')[0],
     sets.intersects(interested[demand.place], [person] + facts.actors.index.alias[person].map(name, nfc[name].split('/')[0])))))[?0].key.orValue(''))
 

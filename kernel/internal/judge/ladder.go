@@ -105,6 +105,30 @@ func (j *Judge) askLadder(ladder *policy.Ladder) ([]facts.Finding, error) {
 	return ruled, nil
 }
 
+// A shownNode has, under an answer's name, what its author was shown: the time and the findings of the entry that it answers.
+type shownNode Judge
+
+func (*shownNode) Names() []string { return nil }
+
+func (n *shownNode) Member(answer string) (any, bool) {
+	j := (*Judge)(n)
+	e := j.facts.Answered(&facts.Transition{Body: j.facts.Record(policy.Decrees, answer).Fields})
+	switch {
+	case e == nil:
+		return nil, false
+	case (e.Erased || e.MessagesErased) && j.Time == BeforePurge:
+		j.trace.Fault = fmt.Errorf("the messages of entry %d are unknown: %w", e.Seq, facts.ErrErased)
+		return j.trace.Fault, true
+	case e.Erased || e.MessagesErased:
+		return nil, false
+	}
+	findings := make([]any, len(e.Findings))
+	for i, f := range e.Findings {
+		findings[i] = value.Object{"rule": f.Rule, "message": f.Message}
+	}
+	return value.Object{"at": facts.FormatTime(e.At), "findings": findings}, true
+}
+
 // answerInto fills a Go list from one of std's.
 func (j *Judge) answerInto(e *policy.Expr, target any) error {
 	answer, err := j.plain(e)

@@ -46,6 +46,8 @@ func (n *observedNode) Member(name string) (any, bool) {
 		return cel.Texts(j.record.Changes(j.Body, j.plan.Action.Sets)), true
 	case "set_by":
 		return setBySeen(j.record), true
+	case "shown":
+		return (*shownNode)(j), true
 	case "nfc":
 		return nfcNode{}, true
 	case "former_digests":

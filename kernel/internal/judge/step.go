@@ -121,10 +121,12 @@ func (j *Judge) tryRego(step *policy.Step) ([]string, error) {
 	return messages, cmp.Or(j.trace.Fault, err)
 }
 
-// message is the rule's own, or else the reasons that Rego or std gave. An evidence gate has both.
+// message is the rule's own, or else the reasons that Rego or std gave. An evidence gate has both. So has a limit
+// that someone may lift, since an answer is for the amounts that it shows. For that reason too, a later Writ must keep this wording.
 func (j *Judge) message(step *policy.Step, reasons string) (string, error) {
+	liftable := step.Effect == facts.Holds || step.Waivable != ""
 	switch {
-	case step.Message != nil && step.Evidence != nil:
+	case step.Message != nil && (step.Evidence != nil || step.Total != nil && liftable && j.plan.Policy.Interface() > 1):
 		own, err := j.render(step.Message)
 		return own + ": " + reasons, err
 	case step.Message != nil:

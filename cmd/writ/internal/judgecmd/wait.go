@@ -7,6 +7,7 @@ import (
 	"github.com/writ-policy/writ/cmd/writ/internal/cli"
 	"github.com/writ-policy/writ/facts"
 	"github.com/writ-policy/writ/kernel"
+	"github.com/writ-policy/writ/kernel/authority"
 )
 
 const waitInterval = 150 * time.Millisecond
@@ -62,7 +63,8 @@ func holdStands(a *cli.App, journal *kernel.Journal, t kernel.Transition, held i
 		return err == nil && decisions[0].Verdict == facts.Hold, err
 	}
 	err = journal.View(a.Ctx, func(s *kernel.Session) error {
-		stands = s.Judge(t).Verdict == facts.Hold && s.Facts().Record(t.Register, t.Key).Revised() <= held
+		now, e := s.Judge(t), s.Facts().Entry(held)
+		stands = now.Verdict == facts.Hold && s.Facts().Record(t.Register, t.Key).Revised() <= held && e != nil && !authority.Outgrown(s, e, &now)
 		return nil
 	})
 	return stands, err
