@@ -178,6 +178,7 @@ let:
 
   other_names: >-
     input.body.runs.map(run, 'WRIT_AGENT=' in run.flags ? ['another WRIT_AGENT'] : !('writ' in run.names) ? [] :
+      'writ append' in run.names && !('(bare)' in run.flags) ? ['whoever its input names'] :
       run.args.transformList(i, arg, arg.startsWith('--as=') || i > 0 && run.args[i - 1] == '--as', arg.replace('--as=', ''))
         .filter(name, name.split('/')[0] != input.key.split('/')[0] && name != '‹$WRIT_AGENT›')).flatten()
 
@@ -206,7 +207,7 @@ rules:
   - id: own-name
     when: has(input.body.task)
     require: other_names == []
-    message: "a loop's agent acts in its own name, not as {{ other_names[0] }}. Leave out --as, or send mail."
+    message: "a loop's agent acts in its own name, not as {{ other_names[0] }}. Leave out --as and files of transitions, or send mail."
 
   - id: unread
     require: "!has(input.body.unread)"

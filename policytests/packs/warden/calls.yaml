@@ -232,7 +232,8 @@ tests:
       - &misnamed {<<: *call, body: {<<: *as-ann, task: t}, expect: refuse, by: [own-name]}
       - {<<: *misnamed, body: {<<: *ls, task: t, runs: [{names: *append, args: [append, --as=ann], flags: [--as]}]}}
       - {<<: *misnamed, body: {<<: *ls, task: t, runs: [{names: [env], args: [], flags: [WRIT_AGENT=]}]}}
-      - {<<: *call, body: {<<: *ls, task: t, runs: [{names: *append, args: [append, --as, a/kid, --as, ‹$WRIT_AGENT›], flags: [--as]}]}}
+      - {<<: *call, body: {<<: *ls, task: t, runs: [{names: *append, args: [append, --as, a/kid, --as, ‹$WRIT_AGENT›], flags: [--as, (bare)]}]}}
+      - {<<: *misnamed, body: {<<: *ls, task: t, runs: [{names: *append, args: [append, "-"], flags: []}]}}
       - {<<: *call, body: {<<: *ls, task: t, runs: [{names: [kubectl], args: [--as, ann], flags: [--as]}]}}
 
   - name: a file of settings is shown only if it was seen to be clean, and a loose one is not cut

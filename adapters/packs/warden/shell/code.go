@@ -28,6 +28,8 @@ type snippet struct {
 	home   string
 	// picks says that it has a condition, so a loop may spare some files, and moves that a command may get a folder of its own.
 	picks, moves bool
+	// captures says that it asks for the output of a command.
+	captures bool
 }
 
 // code follows a program's text. For one that writes a file, it returns the outline: see Run.
@@ -35,6 +37,7 @@ func (w *walker) code(s *scope, text string) (outline string) {
 	s = s.child()
 	c := &snippet{tokens: codeToken().FindAllString(text, -1), values: map[string]string{}, home: s.Get("HOME").Str}
 	c.picks, c.moves = slices.Contains(c.tokens, "if"), slices.Contains(c.tokens, "cwd")
+	c.captures = slices.Contains(c.tokens, "capture_output") || slices.Contains(c.tokens, "stdout")
 	writes, binds := false, false
 	for i, token := range c.tokens {
 		binds = slices.Contains([]string{"def", "function", "lambda", "for"}, token) || c.at(i-1) == "\n" && c.at(i+1) == "," ||
@@ -83,7 +86,12 @@ func (w *walker) codeCall(s *scope, c *snippet, i int) (writes bool) {
 	if len(args) > 1 && args[1] != "" {
 		modes = []string{args[1][:1]}
 	}
-	for at, r := range u.formFor(modes).operands {
+	form := u.formFor(modes)
+	if slices.Contains(form.operands, roleScript) && (!form.has(">output") || c.captures) {
+		s = s.child()
+		s.into = []string{"="}
+	}
+	for at, r := range form.operands {
 		writes = writes || r == roleReplace || r == role(Write)
 		if at < len(args) && (r != roleScript || !c.moves) {
 			w.codeArgument(s, r, args[at])
@@ -101,9 +109,8 @@ func (w *walker) codeArgument(s *scope, r role, text string) {
 		s.dirs = s.resolve(name)
 	case r == roleScript && len(s.dirs) > 0:
 		// The string may be meant for another shell, so one that cannot be parsed holds nothing up.
-		unread, inner := w.report.Unread, s.child()
-		inner.into = []string{"="} // as a rule, the code takes the output
-		w.script(inner, text, "")
+		unread := w.report.Unread
+		w.script(s.child(), text, "")
 		if w.report.Unread != errTooMuch.Error() && w.steps < maxSteps {
 			w.report.Unread = unread
 		}

@@ -277,6 +277,14 @@ func fillIn(in *invocation, input string) []string {
 	if given := in.texts(rolePattern); len(given) > 0 && in.name != "fd" {
 		placeholder = given[0]
 	}
+	// parallel hands its command to a shell, so that may be one quoted line.
+	if in.name == "parallel" && strings.Contains(command[0], " ") {
+		line := strings.Join(command, " ")
+		if !strings.Contains(line, placeholder) {
+			line += " " + placeholder
+		}
+		command = []string{"sh", "-c", line}
+	}
 	if filled, found := replace(command, placeholder, items); found {
 		return filled
 	}

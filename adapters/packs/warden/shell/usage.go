@@ -73,7 +73,7 @@ type form struct {
 }
 
 var traits = []string{">input", ">some", ">names", "<orders", "<script", "@elsewhere", "@container", "@edits",
-	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher", "<code", "<sed", ">config", "@empties"}
+	"<file", "<paths", "<lines", "<tree", "-hidden", "-ignored", ".tasks", "/windows", "?launcher", "<code", "<sed", ">config", "@empties", ">output"}
 
 func (w *walker) knows(name string) bool {
 	_, isOwn := w.place.Usage[name]
