@@ -47,7 +47,7 @@ settings:
       gradlew: *gradle
     # The file that is named after one of these words is run by the gate. Letter case and a version do not count.
     gate_runs: [sh, bash, dash, zsh, pwsh, source, ., python, node, tsx, ts-node, bun, ruby, perl, php, lua, rscript,
-      go run, uv run, poetry run, deno run, bun run, make, just, include, -include, --config, --require, --import]
+      go run, uv run, poetry run, deno run, bun run, make, just, include, -include, --config, --require, --import, sys.executable, process.execpath]
     # These belong to the gate wherever it names them: by path, glob, folder or module.
     gate_scripts: ["**/*.{sh,bash}", "**/{ci,.ci}/**", "{scripts,script,tools,hack,.github}/**"]
     # Tests and the code under test, which stay free to change even where the gate runs them.

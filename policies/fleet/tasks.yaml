@@ -122,7 +122,9 @@ let:
   is_loops_agent: line in facts.agents.records && has(facts.agents.records[line].fields.task)
   line_holds: record.state != 'open' && holder.split('/')[0] == line
   line_created: record.last.create.actor.split('/')[0] == line
-  dropped: standing.filter(b, !(b in input.body.?blockers.orValue(standing))).map(b, b.id)
+  line_held: "['claim', 'spawn'].exists(action, record.last[?action].?actor.orValue('').split('/')[0] == line)"
+  # A closed blocker counts too, as its work must be merged.
+  dropped: "has(input.body.blockers) ? record.fields.?blockers.orValue([]).filter(b, !(b in input.body.blockers)).map(b, b.id) : []"
   unmerged: input.body.?unmerged.orValue([])
   check: record.fields.?check.orValue({})
   commit: input.body.?commit.orValue('')
@@ -179,11 +181,11 @@ rules:
 
   - id: kept-blockers
     on: [update]
-    when: line_holds && !line_created && !is_operator
+    when: line_held && !line_created && !is_operator
     require: dropped == []
     effect: hold
     admit: [authors]
-    message: "{{ input.key }} waits for {{ dropped.join(', ') }}, and whoever holds a task does not lift that alone"
+    message: "{{ input.key }} depends on {{ dropped.join(', ') }}, and whoever works on a task does not lift that alone"
 
   - id: blockers-merged
     on: [close]

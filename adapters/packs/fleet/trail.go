@@ -2,6 +2,8 @@ package fleet
 
 import (
 	"context"
+	"maps"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -26,6 +28,8 @@ type trail struct {
 	runners       map[string]bool
 	// targets has the paths that make would take for a target. phony has the names that it takes for no path.
 	targets, phony map[string]bool
+	// oddNames has the names of files and folders that hold a separator.
+	oddNames map[string]bool
 }
 
 type trailFile struct {
@@ -38,11 +42,16 @@ type trailFile struct {
 
 func newTrail(own settings, prefix string, old, added []git.File, links links) *trail {
 	t := &trail{settings: own, prefix: prefix, ends: map[string][]*trailFile{}, folders: map[string][]*trailFile{},
-		runners: map[string]bool{}, targets: map[string]bool{}, phony: map[string]bool{}}
+		runners: map[string]bool{}, targets: map[string]bool{}, phony: map[string]bool{}, oddNames: map[string]bool{}}
 	for i, file := range slices.Concat(old, added) {
 		f := &trailFile{File: file, names: links.allNames([]string{file.Path}), isNew: i >= len(old)}
 		t.files = append(t.files, f)
 		for _, name := range f.names {
+			for part := range strings.SplitSeq(name, "/") {
+				if strings.ContainsAny(part, commandEnds+wordEnds) {
+					t.oddNames[part] = true
+				}
+			}
 			for rest, hasMore := name, true; hasMore; _, rest, hasMore = strings.Cut(rest, "/") {
 				t.ends[rest] = append(t.ends[rest], f)
 				for dir := path.Dir(rest); dir != "."; dir = path.Dir(dir) {
@@ -105,13 +114,12 @@ func (t *trail) matches(f *trailFile, globs []string) bool {
 	})
 }
 
-type syntax struct{ unread, variable, spaced, target *regexp.Regexp }
+type syntax struct{ unread, variable, target *regexp.Regexp }
 
 var gateSyntax = sync.OnceValue(func() syntax {
 	return syntax{
 		unread:   regexp.MustCompile(`(?m)^\s*(#([^!\n].*)?|// .*)$|"scripts"\s*:|\\\r?\n`),
 		variable: regexp.MustCompile(`\$+(?:\((\w+)\)|\{(\w+)\}|(\w+))|%`),
-		spaced:   regexp.MustCompile(`"[^"\n]* [^"\n]*"|'[^'\n]* [^'\n]*'`),
 		target:   regexp.MustCompile(`(?m)^([^\s:=#][^:=#\n]*):([^=\n].*)?$`),
 	}
 })
@@ -124,36 +132,71 @@ func (t *trail) read(from *trailFile, text string) {
 		t.noteTargets(from, text)
 	}
 	text = syntax.variable.ReplaceAllString(text, "$$${1}${2}${3}")
-	for _, quoted := range syntax.spaced.FindAllString(text, -1) {
-		t.name(from, quoted[1:len(quoted)-1], false, false)
+	var words []string
+	runsVariable := false
+	for _, reading := range slices.Compact([]string{text, t.joinOddNames(text)}) {
+		for _, command := range fieldsBetween(reading, commandEnds) {
+			own := fieldsBetween(command, wordEnds)
+			runsVariable = t.readCommand(from, own) || runsVariable
+			words = append(words, own...)
+		}
 	}
-	for _, command := range fieldsBetween(text, "\n;&|") {
-		t.readCommand(from, fieldsBetween(command, " \t\r()<>='\"`,:[]{}@!\\"))
+	// The variable may hold any script that the text names.
+	for _, word := range words {
+		if runsVariable && slices.Contains(scriptEndings, path.Ext(word)) {
+			t.name(from, word, true, false)
+		}
 	}
 }
 
-func (t *trail) readCommand(from *trailFile, words []string) {
+const commandEnds, wordEnds = "\n;&|", " \t\r()<>='\"`,:[]{}@!\\"
+
+// joinOddNames encodes the odd names in a text, so that each stays one word.
+func (t *trail) joinOddNames(text string) string {
+	plain := strings.ReplaceAll(text, `\`, "")
+	var pairs []string
+	for _, name := range slices.SortedFunc(maps.Keys(t.oddNames), func(a, b string) int { return len(b) - len(a) }) {
+		if strings.Contains(plain, name) {
+			pairs = append(pairs, name, url.QueryEscape(name))
+		}
+	}
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(plain)
+}
+
+// readCommand reports whether an interpreter gets its file from a variable.
+func (t *trail) readCommand(from *trailFile, words []string) (runsVariable bool) {
 	// waiting counts the interpreters that have not got their file yet.
-	waiting, previous := 0, ""
+	waiting, previous, followsRunner := 0, "", false
 	for _, word := range words {
-		hasRun := t.name(from, word, waiting > 0, previous == "-m" || strings.Contains(word, "/"))
+		if module, isJoined := strings.CutPrefix(word, "-m"); isJoined && module != "" && followsRunner {
+			previous, word = "-m", module
+		}
+		hasRun := t.name(from, word, waiting > 0, followsRunner || previous == "-m" || strings.Contains(word, "/"))
+		runsVariable = runsVariable || followsRunner && word[0] == '$' && !hasRun
 		// An option or a variable may stand before that file, and so may the option's value.
 		mayLead := strings.IndexAny(word, "-$") == 0 || strings.IndexAny(previous, "-$") == 0 && previous != "-m" && previous != "-c"
 		if waiting > 0 && (hasRun || !mayLead) {
 			waiting--
 		}
 		program := strings.ToLower(strings.TrimPrefix(path.Base(word), "$"))
-		if slices.ContainsFunc(t.settings.GateRuns, func(runner string) bool {
+		isRunner := slices.ContainsFunc(t.settings.GateRuns, func(runner string) bool {
 			return runner == program || runner == strings.TrimRight(program, "0123456789.") || runner == previous+" "+program
-		}) {
+		})
+		if isRunner {
 			waiting++
 		}
-		if runner := strings.TrimLeft(program, "-+$"); t.settings.GateReads[runner] != nil && !t.runners[runner] {
+		runner := strings.TrimLeft(program, "-+$")
+		if t.settings.GateReads[runner] != nil && !t.runners[runner] {
 			t.runners[runner] = true
 			t.takeListed(t.settings.GateReads[runner])
 		}
-		previous = word
+		// What follows make is a target, and no module.
+		previous, followsRunner = word, isRunner && runner != "make" && runner != "just"
 	}
+	return runsVariable
 }
 
 func fieldsBetween(text, separators string) []string {
@@ -163,7 +206,14 @@ func fieldsBetween(text, separators string) []string {
 // name takes the gate's files among those that a word stands for, and reports whether an interpreter has got its file.
 // Where a command runs is not known, so a word may stand for the end of any path.
 func (t *trail) name(from *trailFile, word string, isRun, mayBeModule bool) (hasRun bool) {
-	parts := fieldsBetween(gateSyntax().variable.ReplaceAllString(strings.ReplaceAll(strings.TrimLeft(word, "-+"), "$.", "*."), "*"), "/")
+	parts := fieldsBetween(strings.TrimLeft(word, "-+"), "/")
+	for i, part := range parts {
+		if odd, err := url.QueryUnescape(part); err == nil && t.oddNames[odd] {
+			parts[i] = odd
+		} else {
+			parts[i] = gateSyntax().variable.ReplaceAllString(strings.ReplaceAll(part, "$.", "*."), "*")
+		}
+	}
 	for len(parts) > 0 && strings.Trim(parts[0], ".*$") == "" {
 		parts = parts[1:]
 	}
@@ -182,10 +232,10 @@ func (t *trail) name(from *trailFile, word string, isRun, mayBeModule bool) (has
 	var run []*trailFile
 	if isRun && word[0] != '-' {
 		if run = t.nearest(from, name, exact); len(run) == 0 && mayBeModule {
-			run = modules
+			run = slices.Concat(modules, t.packages(modules))
 		}
 	}
-	for _, f := range slices.Concat(exact, modules, t.folders[name], t.globbed(name)) {
+	for _, f := range slices.Concat(exact, modules, run, t.folders[name], t.globbed(name)) {
 		if f.isGates {
 			continue
 		}
@@ -204,10 +254,22 @@ func (t *trail) isHelper(script, f *trailFile) bool {
 	return script != nil && !script.isListed && dir == path.Dir(script.Path) && dir != "." && dir+"/" != t.prefix && path.Ext(f.Path) == path.Ext(script.Path)
 }
 
+var scriptEndings = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua"}
+
 func (t *trail) modules(name string) (files []*trailFile) {
 	name = strings.Trim(strings.ReplaceAll(name, ".", "/"), "/")
-	for _, ending := range []string{".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "/__init__.py", "/__main__.py", "/index.js"} {
+	for _, ending := range slices.Concat(scriptEndings, []string{"/__init__.py", "/__main__.py", "/index.js"}) {
 		files = append(files, t.ends[name+ending]...)
+	}
+	return files
+}
+
+// packages gives the files that Python runs on its way to these modules.
+func (t *trail) packages(modules []*trailFile) (files []*trailFile) {
+	for _, module := range modules {
+		for dir := path.Dir(module.Path); dir != "."; dir = path.Dir(dir) {
+			files = append(files, t.ends[dir+"/__init__.py"]...)
+		}
 	}
 	return files
 }

@@ -79,7 +79,13 @@ tests:
       - {<<: *drop, actor: bob/kid, body: {blockers: [{id: review, on: claim}]}}
       - {key: a, action: update, actor: bob, body: {priority: 1}}
       - {key: a, action: update, actor: bob, body: {blockers: [*waits]}}
+      - {key: a, action: release, actor: bob}
+      - *drop
       - {key: a, action: update, actor: cy, body: {blockers: []}}
+
+  - name: nor one that is closed, whose work must still be merged
+    given: [*review, *gated, {key: review, action: claim, actor: cy}, {key: review, action: close, actor: cy}, {key: a, action: claim, actor: bob}]
+    steps: [*drop]
 
   - name: whoever wrote the task may let that through
     given: [*review, {<<: *gated, actor: olga}, {key: a, action: claim, actor: bob}]
