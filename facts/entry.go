@@ -45,6 +45,12 @@ func (f *Finding) Blocks() bool {
 	return f.LiftedBy == "" && (f.Effect == Refuses || f.Effect == Holds)
 }
 
+// LiftedInVain reports whether an answer lifted one of the entry's findings, though others stopped it.
+// The next answer replaces that one, so it must lift the finding too.
+func (e *Entry) LiftedInVain(f *Finding, answer string) bool {
+	return e.Verdict != Pass && f.LiftedBy != "" && f.LiftedBy == answer
+}
+
 // Evidence is the earlier entries that met one gate of a pass, one for each actor.
 type Evidence struct {
 	Gate    string  `json:"gate"`

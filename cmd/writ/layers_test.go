@@ -83,7 +83,7 @@ func TestTheJudgeHasNoStoreClockOrGoroutine(t *testing.T) {
 		for _, spec := range source.Imports {
 			name := strings.Trim(spec.Path.Value, `"`)
 			isOwn := strings.Contains(name, "/writ/") && !strings.HasSuffix(name, "/commit")
-			if !isOwn && !slices.Contains(strings.Fields("cmp errors fmt iter maps slices strconv strings"), name) {
+			if !isOwn && !slices.Contains(strings.Fields("cmp crypto/sha256 errors fmt iter maps slices strconv strings"), name) {
 				t.Errorf("%s imports %s", file, name)
 			}
 		}

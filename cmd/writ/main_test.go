@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -38,7 +39,7 @@ func scriptParams(folder string) testscript.Params {
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, ".home", ".config"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "keygen": keygen, "agent": startAgent},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit, "keygen": keygen, "agent": startAgent, "await": await},
 	}
 }
 
@@ -52,6 +53,15 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("it exited with %d, not %s", code, args[0])
+	}
+}
+
+// await SEQ waits until the journal has that entry.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	for began := time.Now(); ts.Exec("writ", "explain", args[0]) != nil; time.Sleep(20 * time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			ts.Fatalf("entry %s does not come", args[0])
+		}
 	}
 }
 

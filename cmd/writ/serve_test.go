@@ -15,7 +15,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -66,7 +65,6 @@ func runShared(t *testing.T, newStore func(dir, name string) string) {
 			return setup(env)
 		}
 		params.Condition = func(string) (bool, error) { return throughServer, nil }
-		params.Cmds["await"] = await
 		params.Cmds["share"] = func(ts *testscript.TestScript, _ bool, via []string) {
 			ts.Check(ts.Exec("writ", "token", "create", "team", "--via", append(via, "hooks")[0]))
 			ts.Setenv("WRIT_TOKEN", strings.TrimSpace(ts.ReadFile("stdout")))
@@ -78,15 +76,6 @@ func runShared(t *testing.T, newStore func(dir, name string) string) {
 			}
 		}
 		t.Run(name, func(t *testing.T) { testscript.Run(t, params) })
-	}
-}
-
-// await SEQ waits until the journal has that entry.
-func await(ts *testscript.TestScript, _ bool, args []string) {
-	for began := time.Now(); ts.Exec("writ", "explain", args[0]) != nil; time.Sleep(20 * time.Millisecond) {
-		if time.Since(began) > time.Minute {
-			ts.Fatalf("entry %s does not come", args[0])
-		}
 	}
 }
 

@@ -133,7 +133,7 @@ func (d Decree) checkKey(s *kernel.Session) (err error) {
 // Outgrown reports whether a hold was passed, and would now be held for something that its answer was not shown.
 // Answering it again would not help: its sender must send it again, for a hold that says what stands now.
 func Outgrown(s *kernel.Session, e *facts.Entry, now *kernel.Decision) bool {
-	if e.Erased || now.Verdict != facts.Hold || !objectsAnew(e.Findings, now.Findings) {
+	if e.Erased || now.Verdict != facts.Hold || !ObjectsAnew(e.Findings, now.Findings) {
 		return false
 	}
 	record := s.Facts().Record(kernel.Decrees, answerName(e.Digest()))
@@ -144,8 +144,8 @@ func Outgrown(s *kernel.Session, e *facts.Entry, now *kernel.Decision) bool {
 	return err == nil && !Ended(status)
 }
 
-// objectsAnew reports whether something now stands in the way that was not among the earlier findings.
-func objectsAnew(earlier, now []facts.Finding) bool {
+// ObjectsAnew reports whether something now stands in the way that was not among the earlier findings.
+func ObjectsAnew(earlier, now []facts.Finding) bool {
 	return slices.ContainsFunc(now, func(f facts.Finding) bool {
 		return f.Blocks() && !slices.ContainsFunc(earlier, func(was facts.Finding) bool { return was.Rule == f.Rule && was.Message == f.Message })
 	})
@@ -168,7 +168,7 @@ func (a AnswerDraft) to(s *kernel.Session, e *facts.Entry, author, key string) (
 		Register: e.Register, Key: e.Key, Digest: digest, Lifts: []string{}, Uses: new(int64(1)), Held: e.Seq,
 	}
 	for _, f := range e.Findings {
-		if f.Blocks() {
+		if f.Blocks() || s.Policy().Interface() > 1 && e.LiftedInVain(&f, d.Name) {
 			d.Lifts = append(d.Lifts, cmp.Or(f.Decree, f.Rule))
 		}
 	}

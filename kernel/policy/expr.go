@@ -241,14 +241,15 @@ func ParseDuration(text string) (time.Duration, error) {
 	return total + span, nil
 }
 
-// reads reports whether an expression, which may be nil, reads a member of a variable, or all of the variable.
-func (e *Expr) reads(variable cel.Var, member string) bool {
+// reads reports whether an expression, which may be nil, reads a path in a variable, or a whole that it lies in.
+func (e *Expr) reads(variable cel.Var, members ...string) bool {
 	if e == nil {
 		return false
 	}
 	program, err := e.Program()
 	return err == nil && !program.ReadsOnly(func(v cel.Var, path []string) bool {
-		return v != variable || len(path) > 0 && path[0] != member
+		shared := min(len(path), len(members))
+		return v != variable || !slices.Equal(path[:shared], members[:shared])
 	})
 }
 

@@ -123,12 +123,11 @@ type Evidence struct {
 }
 
 // ApprovedFields lists the fields that evidence is given for as they stand, though the gated action could change them.
-// A gate whose `match` or `key` reads the body says by itself what its evidence is for.
+// For a field that its `match` or `key` reads from the body, a gate says by itself what its evidence is for.
 func (e *Evidence) ApprovedFields() []string {
-	if len(e.setBefore) == 0 || e.Match.reads(VarInput, "body") || e.Key.reads(VarInput, "body") {
-		return nil
-	}
-	return e.setBefore
+	return slices.DeleteFunc(slices.Clone(e.setBefore), func(field string) bool {
+		return e.Match.reads(VarInput, "body", field) || e.Key.reads(VarInput, "body", field)
+	})
 }
 
 // A CanonGate is a gate on a digest, which must be the ratified one of a name.

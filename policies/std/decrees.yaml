@@ -164,7 +164,7 @@ rules:
     require: >-
       verdict != null && size(verdict.findings) > 0 && input.key == 'answer/' + verdict.digest.substring(0, 16) &&
       [input.body.register, input.body.key, input.body.digest] == [verdict.register, verdict.key, verdict.digest] &&
-      input.body.lifts == verdict.findings.map(f, f.name)
+      sets.equivalent(input.body.lifts, verdict.findings.map(f, f.name))
     message: "entry {{ input.body.held }} is not a hold or a refusal that this answer names; `writ queue` lists what waits"
 
   - id: answer-lapsed
@@ -194,7 +194,7 @@ rules:
     when: input.body.effect == 'pass'
     require: size(own_work) == 0
     message: >-
-      {{ input.actor }} is an author of {{ verdict.register }}/{{ verdict.key }}, or excluded by its gate, so someone else must lift {{ own_work.join(', ') }};
+      {{ input.actor }} is an author of {{ verdict.register }}/{{ verdict.key }} or of the record that holds its evidence, or is excluded by its gate, so someone else must lift {{ own_work.join(', ') }};
       `admit: [authors]` on a rule lets authors lift it
 
   - id: outranked

@@ -82,7 +82,7 @@ let:
     c.seq <= reset ? 'was given before the edit or use in entry ' + string(math.greatest([reset] + edits)) :
     c.seq < other_edited ? 'was given before the edit in entry ' + string(other_edited) :
     c.seq < other_moved ? 'was given before ' + gate.other.name + ' became ' + gate.other.state :
-    gate.reset_by == null && gate.other == null && c.returned > 0 ? 'was given before the record started over in entry ' + string(c.returned) :
+    gate.reset_by == null && c.returned > 0 ? 'was given before the record started over in entry ' + string(c.returned) :
     size(rewritten) > 0 ? 'does not cover the field ' + rewritten[0] + ', which this transition changes' :
     gate.within != null && timestamp(input.at) - timestamp(c.at) >= gate.within ? 'is too old' :
     flaw != '' ? flaw :
@@ -104,6 +104,7 @@ evidence:
   message: >-
     {{ input.action }} needs {{ gate.actions.join(' or ') }} from {{ gate.count }} {{ gate.role != null ? gate.role : 'actor' }}{{
     gate.count == 1 ? '' : 's' }} and has {{ size(counted) }} of {{ gate.count }}{{ gate.other == null ? '' : ' on ' + gate.other.name }}{{
+    other_edited + other_moved > 0 ? ' as of entry ' + string(math.greatest(other_edited, other_moved)) : '' }}{{
     near_misses.slice(math.greatest(0, size(near_misses) - 10), size(near_misses))
     .map(c, '; entry ' + string(c.seq) + ' by ' + c.actor + ' ' + (c.why != '' ? c.why :
     c.seq < intrusion ? 'was given before the edit in entry ' + string(intrusion) : 'is from an account that has counted under another name')).join() }}

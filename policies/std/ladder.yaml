@@ -31,12 +31,13 @@ let:
     f.waivable != '' ? rank[?f.waivable].orValue(-1) : f.effect == 'hold' ? size(rank) : -1}) +
     obstacles.map(d, {'name': d.key, 'rank': rank[?d.fields.rung].orValue(0)})
   # An author lifts no rule on their record, and nobody a gate that excludes them. They may lift a decree, which their rung could as well repeal.
-  # An answer lifts a finding only as its author was shown it, but for the time of sending.
+  # An answer lifts a finding only as its author was shown it. A message that tells a time or an age may differ in its numbers.
   lifted_by: >-
     demands.map(demand, waivers.filter(w, rank[w.fields.rung] <= demand.rank &&
     w.fields.lifts.exists(name, name in ['all', demand.name]) &&
-    (!has(w.fields.held) || !has(demand.place) || observed.shown[?w.key].optMap(shown, shown.findings.exists(f, f.rule == demand.name &&
-    cel.bind(now, findings[demand.place].message, f.message == now || f.message.split(shown.at) == now.split(input.at)))).orValue(false)) &&
+    (!has(w.fields.held) || !has(demand.place) || cel.bind(now, findings[demand.place], observed.shown[?w.key].orValue([]).exists(f, f.rule == now.rule &&
+    (f.message == now.message || now.tells_time &&
+    [f.message, now.message].map(text, text.split('').filter(c, !'0123456789.'.contains(c)).join()).distinct().size() == 1)))) &&
     !(has(demand.place) && cel.bind(person, nfc[w.fields.author].split('/')[0],
     sets.intersects(interested[demand.place], [person] + facts.actors.index.alias[person].map(name, nfc[name].split('/')[0])))))[?0].key.orValue(''))
 

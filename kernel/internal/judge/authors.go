@@ -88,7 +88,7 @@ func (j *Judge) findingsSeen(findings []facts.Finding) ([]any, error) {
 		var err error
 		if seen[i], err = j.withTerms(value.Object{
 			"rule": f.Rule, "effect": string(f.Effect), "waivable": f.Waivable, "name": cmp.Or(f.Decree, f.Rule),
-			"message": f.Message, "failed": slices.Contains(j.failed, f.Rule),
+			"message": f.Message, "failed": slices.Contains(j.failed, f.Rule), "tells_time": step != nil && j.plan.TellsTime(step),
 		}, step); err != nil {
 			return nil, err
 		}

@@ -139,10 +139,9 @@ func (*evidenceNode) Names() []string { return nil }
 func (n *evidenceNode) Member(seq string) (any, bool) {
 	after, err := strconv.ParseInt(seq, 10, 64)
 	candidates := []any{}
-	entries := n.entriesAfter(after)
-	for i, entry := range entries {
+	for _, entry := range n.entriesAfter(after) {
 		if slices.Contains(n.actions, n.holder.ActionOf(entry)) {
-			candidates = append(candidates, &candidate{Node: n.judge.facts.EntryNode(entry), entry: entry, later: entries[i+1:], of: n})
+			candidates = append(candidates, &candidate{Node: n.judge.facts.EntryNode(entry), entry: entry, of: n})
 		}
 	}
 	return candidates, err == nil
@@ -175,8 +174,6 @@ func (n *evidenceNode) entriesAfter(seq int64) []*facts.Entry {
 type candidate struct {
 	facts.Node
 	entry *facts.Entry
-	// later has the entries of its record that follow it.
-	later []*facts.Entry
 	of    *evidenceNode
 	// failure says why its match failed to run, once that has been tried.
 	failure string
@@ -199,15 +196,15 @@ func (c *candidate) Member(name string) (any, bool) {
 	return c.Node.Member(name)
 }
 
-// returned is the entry that brought the record back to the state in which the candidate had left it, or 0.
+// returned is the entry that brought the gated record back to the state that it had after the candidate, or 0.
 func (c *candidate) returned() int64 {
-	r, left := c.of.holder, false
+	r, left := c.of.judge.record, false
 	if r.Since <= c.entry.Seq {
 		return 0
 	}
-	state := r.StateOf(c.entry)
-	for _, e := range c.later {
-		if r.StateOf(e) != state {
+	entries := r.HistoryAfter(c.entry.Seq, 1)
+	for _, e := range entries {
+		if r.StateOf(e) != r.StateOf(entries[0]) {
 			left = true
 		} else if left {
 			return e.Seq

@@ -105,7 +105,7 @@ func (j *Judge) askLadder(ladder *policy.Ladder) ([]facts.Finding, error) {
 	return ruled, nil
 }
 
-// A shownNode has, under an answer's name, what its author was shown: the time and the findings of the entry that it answers.
+// A shownNode has, under an answer's name, what its author was shown: the findings of the entry that it answers.
 type shownNode Judge
 
 func (*shownNode) Names() []string { return nil }
@@ -126,7 +126,7 @@ func (n *shownNode) Member(answer string) (any, bool) {
 	for i, f := range e.Findings {
 		findings[i] = value.Object{"rule": f.Rule, "message": f.Message}
 	}
-	return value.Object{"at": facts.FormatTime(e.At), "findings": findings}, true
+	return findings, true
 }
 
 // answerInto fills a Go list from one of std's.

@@ -57,7 +57,9 @@ func (j *Judge) answeredSeen() (any, error) {
 	again := New(j.budget)
 	today.At = j.At
 	again.trial = trial{Case: &Case{Transition: today, Time: j.Time}, plan: plan, facts: j.facts, trace: j.trace, record: record}
-	findings, err := again.findingsSeen(slices.DeleteFunc(slices.Clone(e.Findings), func(f facts.Finding) bool { return !f.Blocks() }))
+	findings, err := again.findingsSeen(slices.DeleteFunc(slices.Clone(e.Findings), func(f facts.Finding) bool {
+		return !f.Blocks() && (j.plan.Policy.Interface() == 1 || !e.LiftedInVain(&f, j.Key))
+	}))
 	return value.Object{
 		"register": e.Register, "key": e.Key, "actor": e.Actor, "digest": e.Digest(), "findings": findings, "revised": record.Revised(), "writers": writers,
 	}, err

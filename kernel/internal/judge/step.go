@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -122,7 +123,7 @@ func (j *Judge) tryRego(step *policy.Step) ([]string, error) {
 }
 
 // message is the rule's own, or else the reasons that Rego or std gave. An evidence gate has both. So has a limit
-// that someone may lift, since an answer is for the amounts that it shows. For that reason too, a later Writ must keep this wording.
+// that someone may lift. An answer is for the message that it was shown, so a replay needs this wording to stay.
 func (j *Judge) message(step *policy.Step, reasons string) (string, error) {
 	liftable := step.Effect == facts.Holds || step.Waivable != ""
 	switch {
@@ -139,9 +140,10 @@ func (j *Judge) message(step *policy.Step, reasons string) (string, error) {
 
 const maxMessage = 4 << 10
 
+// shorten ends a message that it cuts with a digest, so that an answer can tell when the rest has changed.
 func shorten(message string) string {
 	if len(message) > maxMessage {
-		message = message[:maxMessage] + "…"
+		message = fmt.Sprintf("%s… (%.8x)", message[:maxMessage], sha256.Sum256([]byte(message)))
 	}
 	return strings.ToValidUTF8(message, "")
 }

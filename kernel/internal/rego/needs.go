@@ -73,3 +73,8 @@ func readsOf(expr *ast.Expr) (reads, onlyReads bool) {
 	}
 	return reads || builtinOf(expr) == ast.Member || builtinOf(expr) == ast.GlobMatch, onlyReads
 }
+
+// NamesInput reports whether one of the query's rules reads a member of `input` by its name.
+func (q *Query) NamesInput(rule int, member string) bool {
+	return slices.ContainsFunc(q.rules[rule].needs.inputs, ast.StringTerm(member).Equal)
+}

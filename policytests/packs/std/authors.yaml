@@ -84,6 +84,12 @@ tests:
       - *approve
       - {<<: *merge, action: merge_as_approved, body: {note: y}}
 
+  - name: a match that reads one field of the body frees no other
+    steps:
+      - *approve
+      - {<<: *merge, action: merge_tagged, body: {commit: b, tag: x}, expect: refuse, by: [tagged], message: does not cover the field commit}
+      - {<<: *merge, action: merge_tagged, body: {commit: a, tag: x}}
+
   - name: an approval that edits is named as the edit
     steps:
       - *approve

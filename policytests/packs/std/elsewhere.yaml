@@ -106,3 +106,23 @@ tests:
       - {<<: *release, action: release_ever_approved}
       - {key: k, action: approve, actor: quin}
       - {<<: *release, action: release_approved}
+
+  - name: nor does one that lies on another record
+    steps:
+      - *record
+      - *sign
+      - {key: k, action: reject, actor: quin}
+      - {key: k, action: reopen, actor: ann}
+      - {<<: *release, action: release_moved, expect: refuse, by: [any-state], message: started over in entry}
+      - *sign
+      - {<<: *release, action: release_moved}
+
+  - name: an answer is for the other record as it stood
+    steps:
+      - *record
+      - {<<: *release, expect: hold, by: [checked]}
+      - {answer: pass, actor: max}
+      - *correct
+      - {<<: *release, expect: hold, by: [checked], message: on checks/k as of entry}
+      - {answer: pass, actor: max}
+      - {<<: *release, lifted: [checked]}

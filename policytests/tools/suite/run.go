@@ -59,7 +59,7 @@ func (c *Case) play(s *kernel.Session, watch Watcher, strict bool) *Failure {
 			return &Failure{Step: step, Problem: problem, Undecided: d.Err != nil}
 		}
 		if (d.Verdict == facts.Hold || d.Verdict == facts.Refuse) && step.answer == "" && !step.IsLogin() {
-			stopped = &facts.Entry{Transition: t, Seq: s.Head().Size, Findings: d.Findings}
+			stopped = &facts.Entry{Transition: t, Seq: s.Head().Size, Verdict: d.Verdict, Findings: slices.Concat(d.Findings, d.Lifted)}
 		}
 	}
 	return nil

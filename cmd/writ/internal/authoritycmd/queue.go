@@ -151,8 +151,9 @@ func answerCommand(a *cli.App) *cobra.Command {
 		Use:   "answer SEQ pass|hold|refuse",
 		Short: "Answer one verdict",
 		Long: `Answer one verdict with a decree on that very transition. A pass admits it once, when its sender
-sends it again, as "writ append --wait" does. It lifts the rules that objected, whatever they
-find by then. The answer lapses if the record changes first, or at --until.`,
+sends it again, as "writ append --wait" does. It lifts only the findings that it was shown: if a
+rule says something else by then, it is held again. The answer lapses if the record changes first,
+or at --until.`,
 		Args: cli.Arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			seq, err := cli.ParseSeq(args[0])

@@ -111,6 +111,9 @@ type outcome struct {
 	line   int
 	kernel.Decision
 	held *kernel.Transition
+	// These say when and how often it was sent again because its findings had changed.
+	renewed  time.Time
+	renewals int
 }
 
 // appendRevisable keeps the decisions, since a rollback or an answer can still change what is to be printed.

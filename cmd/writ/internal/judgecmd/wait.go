@@ -45,7 +45,7 @@ func awaitAnswers(a *cli.App, journal *kernel.Journal, outcomes []outcome, timeo
 func resendIfDue(a *cli.App, journal *kernel.Journal, o *outcome, due bool) error {
 	t := *o.held
 	t.At = time.Time{}
-	stands, err := holdStands(a, journal, t, o.Seq)
+	stands, err := holdStands(a, journal, t, o)
 	if err != nil || stands && !due {
 		return err
 	}
@@ -57,14 +57,31 @@ func resendIfDue(a *cli.App, journal *kernel.Journal, o *outcome, due bool) erro
 }
 
 // holdStands reports whether a transition would still be held, and its hold can still be answered.
-func holdStands(a *cli.App, journal *kernel.Journal, t kernel.Transition, held int64) (stands bool, err error) {
+func holdStands(a *cli.App, journal *kernel.Journal, t kernel.Transition, o *outcome) (stands bool, err error) {
 	if client := a.Outlined(); client != nil {
 		decisions, err := client.Check(a.Ctx, t)
-		return err == nil && decisions[0].Verdict == facts.Hold, err
+		if err != nil || decisions[0].Verdict != facts.Hold {
+			return false, err
+		}
+		// This sender may not see answers, so it renews a hold whose findings have changed. Findings that tell the time
+		// change without end, so each renewal waits twice as long as the last.
+		if time.Since(o.renewed) < waitInterval<<o.renewals || !authority.ObjectsAnew(o.Findings, decisions[0].Findings) {
+			return true, nil
+		}
+		o.renewed, o.renewals = time.Now(), o.renewals+1
+		return false, nil
 	}
 	err = journal.View(a.Ctx, func(s *kernel.Session) error {
-		now, e := s.Judge(t), s.Facts().Entry(held)
-		stands = now.Verdict == facts.Hold && s.Facts().Record(t.Register, t.Key).Revised() <= held && e != nil && !authority.Outgrown(s, e, &now)
+		// The hold may have lapsed, or another sender of the same transition may have used its answer.
+		for held := range s.Facts().Held(t.Register, t.Key, 0) {
+			if held.First > o.Seq || held.Latest < o.Seq {
+				continue
+			}
+			if own, latest := s.Facts().Entry(o.Seq), s.Facts().Entry(held.Latest); own != nil && latest != nil && own.Digest() == latest.Digest() {
+				now := s.Judge(t)
+				stands = now.Verdict == facts.Hold && !authority.Outgrown(s, latest, &now)
+			}
+		}
 		return nil
 	})
 	return stands, err

@@ -31,6 +31,9 @@ actions:
   merge_as_approved:
     schema: {type: object, properties: {commit: {type: string}, note: {type: string}}}
     evidence: [{id: as-approved, action: approve, signed: false, admit: [authors]}]
+  merge_tagged:
+    schema: {type: object, required: [tag], properties: {commit: {type: string}, tag: {type: string}}}
+    evidence: [{id: tagged, action: approve, signed: false, match: "input.body.tag != ''"}]
   merge_for:
     schema: {type: object, properties: {people: {}, needs: {type: integer}}}
     sets: []
