@@ -74,6 +74,23 @@ func TestASearchIsRefusedOnlyIfItWouldShowASecret(t *testing.T) {
 		`grep_search {"pattern": "IGNORED"}`, `grep_search {"pattern": "API_KEY", "names_only": true}`)
 }
 
+func TestAnotherProjectIsNotRewrittenInBulk(t *testing.T) {
+	d := newDisk(t, map[string]string{"src/deep/a.go": "", "docs/new.md": "", "lib/deep/a.go": "",
+		"../home/other/src/deep/a.go": "", "../home/other/docs/old.md": ""})
+	d.expect("a", facts.Refuse,
+		`cp -r src ~/other/`, `cp -a src/. ~/other/src`, `cp -r s* ~/other`, `cp -rT src ~/other/src`, `cp -rt ~/other src`, `cp -r . ~/other`,
+		`rsync -a src/ ~/other/src/`, `rsync -a src ~/other`, `cp src/deep/*.go ~/other/src/deep/`, `cd src && scp -r deep ~/other/src`,
+		`cd ~/other && patch -p1 < x.diff`, `patch -d ~/other -p1 < x.diff`,
+		`gofmt -w ~/other`, `npx prettier --write ~/other/src`, `eslint --fix ~/other`, `black ~/other`, `ruff format ~/other`, `ruff check --fix ~/other`,
+		`clang-format -i ~/other/src/deep/a.go`, `cd ~/other && cargo fmt`, `cd ~/other && go fmt ./...`, `cd ~/other && ruff format`)
+	d.expect("a", facts.Pass,
+		`cp -r docs ~/other/`, `cp -rn src ~/other/`, `cp -r src ~/fresh`, `cp -r src/ ~/other/docs`, `cp -a src/. lib`,
+		`rsync -a src ~/other/src/`, `rsync -an src/ ~/other/src/`, `rsync -a --ignore-existing src/ ~/other/src/`,
+		`patch -p1 < x.diff`, `cd ~/other && patch --dry-run -p1 < x.diff`,
+		`gofmt -l ~/other`, `gofmt -w .`, `prettier --check ~/other`, `prettier --config ~/other/rc --write src`, `eslint ~/other`, `black --check ~/other`,
+		`black --config ~/other/p.toml .`, `ruff check ~/other`, `cd ~/other && cargo fmt --check`, `cd src && cargo fmt`)
+}
+
 func TestWhatExistsIsNotWrittenOver(t *testing.T) {
 	d := newDisk(t, map[string]string{"../home/notes.txt": "", "../tmp/old.log": "", ".env": "", "src/a": "", "docs/a": "", ".git/refs/heads/docs": ""})
 	d.expect("a", facts.Refuse,

@@ -238,15 +238,7 @@ func (w *walker) touchArguments(s *scope, in *invocation, form form) {
 		case a.role == roleMirror:
 			w.touch(s, Touch{How: Remove}, a.text)
 		case a.role == roleTarget:
-			replace.Replaces = !in.flagged("-n", "--no-clobber")
-			w.touch(s, replace, a.text)
-			w.noteMoves(s, in.texts(role(Move)), a.text)
-			// The target may be a folder, which takes each source under its own name.
-			for _, source := range in.texts(role(Read), role(Move), role(Name)) {
-				if name := path.Base(source); name != ".." && (s.isFolder(a.text) || len(in.operands) > 2) {
-					w.touch(s, replace, a.text+"/"+name)
-				}
-			}
+			w.touchTarget(s, in, replace, a.text)
 		}
 	}
 }
