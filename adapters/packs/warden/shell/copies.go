@@ -42,7 +42,8 @@ func filesInBoth(from, to string) (files []string) {
 	looked := 0
 	// A folder that cannot be read cannot be copied either.
 	_ = fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-		if looked++; looked > maxSearched || len(files) == maxMatches {
+		looked++
+		if looked > maxSearched || len(files) == maxMatches {
 			return fs.SkipAll
 		}
 		_, absent := os.Lstat(to + "/" + name)
