@@ -115,8 +115,12 @@ func (in *invocation) readOption(args []string) int {
 	name, value, hasValue := strings.Cut(args[0], "=")
 	// --dry-run=none and --help=false say that the flag is off.
 	if isOn, err := strconv.ParseBool(value); !in.usage.options[name].isFile() && (value == "none" || err == nil && !isOn) {
+		in.takeBack(name)
 		in.flags = append(in.flags, args[0])
 		return 0
+	}
+	if opposite, found := strings.CutPrefix(name, "--no-"); found && !hasValue {
+		in.takeBack("--" + opposite)
 	}
 	in.flags = append(in.flags, name)
 	if _, known := in.usage.options[name]; known || strings.HasPrefix(name, "--") {
@@ -138,6 +142,13 @@ func (in *invocation) readOption(args []string) int {
 		}
 	}
 	return in.readValue(name, value, hasValue, nil)
+}
+
+// takeBack forgets a flag that a later one turns off.
+func (in *invocation) takeBack(flag string) {
+	in.flags = slices.DeleteFunc(in.flags, func(earlier string) bool {
+		return earlier == flag || earlier == "-n" && flag == "--dry-run"
+	})
 }
 
 func (in *invocation) readValue(option, value string, hasValue bool, following []string) (took int) {

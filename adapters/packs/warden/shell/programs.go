@@ -124,6 +124,9 @@ func (w *walker) command(s *scope, argv, set []string, input string) string {
 	if form.has("@edits") && !slices.Equal(s.dirs, []string{w.place.Dir}) {
 		w.touch(s, Touch{How: Write, Alters: true}, ".")
 	}
+	if program == "git" {
+		w.followGitSettings(s, in, args)
+	}
 	w.searchArguments(s, in, form)
 	if inner := w.guessCommand(s, args); (!in.isKnown || form.has("?launcher")) && inner != nil && len(in.rest) == 0 {
 		w.command(s.child(), inner, set, input)
