@@ -144,11 +144,12 @@ func (in *invocation) readOption(args []string) int {
 	return in.readValue(name, value, hasValue, nil)
 }
 
-// takeBack forgets a flag that a later one turns off.
+// takeBack forgets a dry run that a later flag turns off. Other flags stay, since what looks like their
+// opposite may be an option's value.
 func (in *invocation) takeBack(flag string) {
-	in.flags = slices.DeleteFunc(in.flags, func(earlier string) bool {
-		return earlier == flag || earlier == "-n" && flag == "--dry-run"
-	})
+	if flag == "--dry-run" {
+		in.flags = slices.DeleteFunc(in.flags, func(earlier string) bool { return earlier == flag || earlier == "-n" })
+	}
 }
 
 func (in *invocation) readValue(option, value string, hasValue bool, following []string) (took int) {
